@@ -1,0 +1,3 @@
+from webtui.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The types and text helpers that every layer shares."""

@@ -1,0 +1,51 @@
+"""Finding the place that a URL's fragment names."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from webtui.core.page import Document
+
+_HEADING_OR_FENCE = re.compile(r"^ {0,3}(?:(#{1,6})[ \t]+(.*)|(`{3,}|~{3,})(.*))", re.MULTILINE)
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_LINE_NUMBER = re.compile(r"L(\d{1,7})(?:-L\d+)?")
+
+
+def headings(markdown: str) -> Iterator[tuple[int, int, str]]:
+    """The offset, level and inline markdown of each `#` heading outside code, without a full parse."""
+    fence = ""
+    for match in _HEADING_OR_FENCE.finditer(markdown):
+        hashes, title, marks, rest = match.groups()
+        if fence:
+            if marks and marks.startswith(fence) and not rest.strip():
+                fence = ""
+        elif hashes:
+            yield match.start(), len(hashes), title.strip()
+        elif not (marks[0] == "`" and "`" in rest):
+            fence = marks
+
+
+def find_fragment(document: Document, fragment: str) -> int | None:
+    """The offset of an HTML id, a heading's GitHub-style slug, or `L12` in plain text."""
+    name = unquote(fragment)
+    for spelling in (name, fragment):
+        if spelling in document.anchors:
+            return document.anchors[spelling]
+    if document.verbatim:
+        return _line_offset(document.markdown, name)
+    seen: Counter[str] = Counter()
+    for offset, _, title in headings(document.markdown):
+        slug = re.sub(r"[^\w\- ]", "", _LINK_TARGET.sub("", title).lower()).strip().replace(" ", "-")
+        if name.lower() == (f"{slug}-{seen[slug]}" if seen[slug] else slug):
+            return offset
+        seen[slug] += 1
+    return None
+
+
+def _line_offset(text: str, name: str) -> int | None:
+    if not (match := _LINE_NUMBER.fullmatch(name)):
+        return None
+    before = max(int(match[1]) - 1, 0)
+    lines = text.split("\n", before)
+    return len(text) - len(lines[-1]) if len(lines) > before else None

@@ -1,0 +1,64 @@
+"""Search results, sources and answers."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from webtui.core.errors import Failure
+from webtui.core.page import Reading
+
+LOCAL = "local"
+
+
+class Hit(Struct, frozen=True):
+    """One search result. `date` is as the service gave it."""
+
+    title: str
+    url: str
+    snippet: str = ""
+    date: str | None = None
+
+
+class Source(Struct, frozen=True):
+    """A page that a job tried to read, under the number that citations use."""
+
+    n: int
+    url: str
+    title: str
+    reading: Reading | None = None
+    snippet: str = ""
+    """What the search service said of a page that was not read."""
+    failure: Failure | None = None
+    cached: bool = False
+    fetched_at: float | None = None
+
+    @property
+    def status(self) -> Literal["read", "snippet", "failed"]:
+        return "read" if self.reading else "snippet" if self.snippet else "failed"
+
+
+class Quote(Struct, frozen=True):
+    """Words that an answer attributes to a page."""
+
+    text: str
+    source: int | None
+    on_page: bool
+    offset: int | None = None
+    """Where the block that holds the words starts in the source's `document.markdown`."""
+
+
+class Answer(Struct, frozen=True):
+    text: str
+    """Markdown with [n] markers and no Sources footer."""
+    by: str
+    """`LOCAL` or a model id."""
+    quotes: tuple[Quote, ...] = ()
+
+
+class Usage(Struct, frozen=True):
+    """What one model used. The cost is None when its price is unknown."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    searches: int = 0
+    cost_usd: float | None = None

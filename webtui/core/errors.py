@@ -1,0 +1,137 @@
+"""Every failure that a user can meet. Codes and exit codes are promised surface.
+
+WebtuiError                   exit 1
+├── UsageError, ConfigError   exit 2
+├── Refused                   exit 3   a rule or the address check said no; nothing was sent
+├── Redirected                exit 4
+├── FetchError                         one page could not be read
+└── SearchFailed, ModelFailed, StorageError
+"""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from webtui.core.text import one_line
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """An error as data: what JSON, history and the app hold."""
+
+    code: str
+    message: str
+    hint: str
+    location: str | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES.get(self.code, 1)
+
+
+EXIT_CODES = {
+    "usage": 2,
+    "config": 2,
+    "denied": 3,
+    "needs_approval": 3,
+    "private_address": 3,
+    "redirected": 4,
+}
+EXIT_INTERRUPTED = 130
+
+
+class WebtuiError(Exception):
+    """The message names the cause and who refused. The hint gives the next step."""
+
+    code: ClassVar[str]
+
+    def __init__(self, message: str, hint: str, location: str | None = None) -> None:
+        super().__init__(message, hint, location)
+        # Messages quote servers and users, so they are cleaned here once.
+        self.failure = Failure(self.code, one_line(message), one_line(hint), location)
+
+    def __str__(self) -> str:
+        return self.failure.message
+
+
+class UsageError(WebtuiError):
+    code = "usage"
+
+
+class ConfigError(WebtuiError):
+    code = "config"
+
+
+class Refused(WebtuiError):
+    """A rule or the address check said no."""
+
+
+class Denied(Refused):
+    code = "denied"
+
+
+class NeedsApproval(Refused):
+    code = "needs_approval"
+
+
+class PrivateAddress(Refused):
+    code = "private_address"
+
+
+class Redirected(WebtuiError):
+    code = "redirected"
+
+
+class FetchError(WebtuiError):
+    """One page could not be read."""
+
+
+class TooManyRedirects(FetchError):
+    code = "too_many_redirects"
+
+
+class TimedOut(FetchError):
+    code = "timeout"
+
+
+class NetworkError(FetchError):
+    code = "network"
+
+
+class TlsError(FetchError):
+    code = "tls"
+
+
+class ProxyError(FetchError):
+    code = "proxy"
+
+
+class HttpStatusError(FetchError):
+    code = "http_status"
+
+
+class TooLarge(FetchError):
+    code = "too_large"
+
+
+class UnsupportedType(FetchError):
+    code = "unsupported_type"
+
+
+class Unreadable(FetchError):
+    code = "unreadable"
+
+
+class Offline(FetchError):
+    code = "offline"
+
+
+class SearchFailed(WebtuiError):
+    code = "search_failed"
+
+
+class ModelFailed(WebtuiError):
+    code = "model_failed"
+
+
+class StorageError(WebtuiError):
+    code = "storage"

@@ -1,0 +1,37 @@
+"""The one markdown dialect that the converter writes and everything else reads.
+
+It is CommonMark with pipe tables and strikethrough, and no raw HTML.
+"""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)")
+_BACKTICKS = re.compile(r"`+")
+_UNSAFE_IN_TARGET = str.maketrans({"(": "%28", ")": "%29", " ": "%20", "<": "%3C", ">": "%3E", "\\": "%5C"})
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # 30 ms, which a cached fetch does not need
+
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"])
+
+
+def escape(text: str) -> str:
+    """Keep `text` from being read as inline markup."""
+    return _INLINE_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def link(label: str, url: str) -> str:
+    return f"[{escape(label)}]({url.translate(_UNSAFE_IN_TARGET)})"
+
+
+def fenced(code: str, language: str = "") -> str:
+    """A code block that `code` cannot close."""
+    fence = "`" * max(3, 1 + max(map(len, _BACKTICKS.findall(code)), default=0))
+    return f"{fence}{language}\n{code}\n{fence}"

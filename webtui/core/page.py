@@ -1,0 +1,46 @@
+"""A page, and what was read of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Mode = Literal["selective", "truncated", "full"]
+MODES: tuple[Mode, ...] = ("selective", "truncated", "full")
+READING_LIMIT = 8000
+
+
+class Document(Struct, frozen=True):
+    """A page as markdown. Its text holds no control characters."""
+
+    url: str
+    title: str
+    markdown: str
+    content_type: str
+    verbatim: bool = False
+    """Plain text, JSON or XML: `markdown` is shown as it is and never parsed."""
+    anchors: dict[str, int] = {}
+    """Where the block that holds each HTML id starts in `markdown`."""
+    whole: "Document | None" = None
+    """The whole page, when `markdown` is only its main content."""
+    notes: tuple[str, ...] = ()
+    """What conversion left out and the user should know."""
+
+
+class Reading(Struct, frozen=True):
+    """Exactly what an answerer saw of a document, and how it was chosen."""
+
+    document: Document
+    mode: Mode
+    terms: str
+    text: str
+    spans: tuple[tuple[int, int], ...]
+    """The ranges of `document.markdown` that are in `text`, in order and apart."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def chars_read(self) -> int:
+        return sum(end - start for start, end in self.spans)
+
+    @property
+    def chars_total(self) -> int:
+        return len(self.document.markdown)
