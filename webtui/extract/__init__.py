@@ -1,0 +1,1 @@
+"""Turning a response body into a `Document`. Nothing here does I/O."""

@@ -1,0 +1,110 @@
+"""From a response body to a `Document`, by content type.
+
+The parsers are imported on first use, so that a cached or plain-text fetch does not pay for them.
+"""
+
+import re
+from typing import Literal
+from urllib.parse import unquote
+
+from webtui.core.anchors import headings
+from webtui.core.errors import Unreadable, UnsupportedType
+from webtui.core.page import Document
+from webtui.core.text import clean, one_line, shorten
+
+Format = Literal["html", "pdf", "markdown", "text", "unlabelled"]
+
+_FORMATS: dict[str, Format] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "application/pdf": "pdf",
+    "application/x-pdf": "pdf",
+    "text/markdown": "markdown",
+    "text/x-markdown": "markdown",
+    "": "unlabelled",
+    "application/octet-stream": "unlabelled",
+    "binary/octet-stream": "unlabelled",
+}
+_TEXT_TYPE = re.compile(
+    r"text/.+|application/(?:.+\+|x-)?(?:json|ndjson|jsonl|xml|yaml|toml|javascript|sh|sql)"
+)
+_HTML_START = re.compile(rb"<(?:!doctype html|html|head|body|title|h1|div|p)[\s>]", re.IGNORECASE)
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_FRONT_MATTER_TITLE = re.compile(r"---\n(?:.+\n){0,30}?title:(.+)")
+_MAX_TITLE = 300
+
+
+def is_supported(content_type: str) -> bool:
+    """Whether a body with this header is worth downloading."""
+    return _format(_bare(content_type)) is not None
+
+
+def is_passthrough(content_type: str) -> bool:
+    """Whether conversion only decodes, and so needs no subprocess."""
+    return _format(_bare(content_type)) in ("markdown", "text")
+
+
+def to_document(body: bytes, content_type: str, url: str) -> Document:
+    """Convert a body, given its raw Content-Type header. Raises `UnsupportedType` or `Unreadable`."""
+    media_type = _media_type(body, content_type)
+    page_format = _format(media_type)
+    if page_format in (None, "unlabelled"):
+        raise UnsupportedType(
+            f"The site sent {media_type or 'binary data'}, and webtui reads only HTML, PDF and text.",
+            "Open the URL in a browser, or download it with curl.",
+        )
+    if page_format == "pdf":
+        from webtui.extract.pdf import pdf_document
+
+        return pdf_document(body, url, _file_name(url))
+
+    from w3lib.encoding import html_to_unicode
+
+    _, text = html_to_unicode(content_type, body, url=url)
+    if page_format == "html":
+        from webtui.extract.html import html_document
+
+        return html_document(text, url, media_type, _file_name(url))
+
+    text = clean(text)
+    if not text or text.isspace():
+        raise Unreadable("The site sent an empty page.", "Check the URL in a browser.")
+    # Code hosts serve raw markdown files as plain text.
+    named_markdown = media_type == "text/plain" and _file_name(url).lower().endswith((".md", ".markdown"))
+    if page_format == "markdown" or named_markdown:
+        return Document(url, _markdown_title(text) or _file_name(url), text, media_type)
+    return Document(url, _file_name(url), text, media_type, verbatim=True)
+
+
+def _bare(content_type: str) -> str:
+    return one_line(re.split("[;,]", content_type)[0]).lower()
+
+
+def _format(media_type: str) -> Format | None:
+    return _FORMATS.get(media_type) or ("text" if _TEXT_TYPE.fullmatch(media_type) else None)
+
+
+def _media_type(body: bytes, content_type: str) -> str:
+    """The declared type, unless the body is plainly a PDF or the server did not say."""
+    declared = _bare(content_type)
+    start = body[:1024]
+    if start.lstrip().startswith(b"%PDF-"):
+        return "application/pdf"
+    if _format(declared) != "unlabelled" or (b"\0" in start and not start.startswith(_UTF16_MARKS)):
+        return declared
+    is_markup = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    return "text/html" if is_markup and _HTML_START.search(start) else "text/plain"
+
+
+def _file_name(url: str) -> str:
+    """The last part of the path, or else the host: the title of a page that has none."""
+    return one_line(unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2]))
+
+
+def _markdown_title(markdown: str) -> str:
+    start = markdown[:4000]
+    if declared := _FRONT_MATTER_TITLE.match(start):
+        title = declared[1].strip().strip("\"'")
+    else:
+        title = next((title for _, _, title in headings(start)), "")
+    return shorten(one_line(title), _MAX_TITLE)
