@@ -1,0 +1,164 @@
+"""Cutting a page into passages: pieces that can be ranked, and that make sense with their context."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webtui.passages.blocks import Block, Kind, closes_fence, markdown_blocks, opening_fence, plain_blocks
+from webtui.passages.words import sentences
+
+Span = tuple[int, int]
+
+SHORT = 300
+"""Neighbouring blocks share a passage while it stays this short."""
+LONG = 900
+"""A block that is longer is cut."""
+_LONG_CODE = 1600
+_TERM_LEVEL = 7
+
+
+class Passage(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    labels: tuple[Block, ...] = ()
+    """The headings that it is under, outermost first, then the term that it defines."""
+    frame: tuple[Span, ...] = ()
+    """What a piece of a block cannot do without: a table's header, or the two fences of code."""
+
+
+def cut(text: str, verbatim: bool = False, longest: int = LONG) -> list[Passage]:
+    """The passages of a page, in order. Every word of the page is in one of them, or in its context."""
+    passages: list[Passage] = []
+    for labels, block in _labelled(plain_blocks(text) if verbatim else markdown_blocks(text)):
+        for piece in _pieces(text, block, longest):
+            last = passages[-1] if passages else None
+            if last and last.labels is labels and _belong_together(last, piece, longest):
+                passages[-1] = last._replace(end=piece.end)
+            else:
+                passages.append(piece._replace(labels=labels))
+    return passages
+
+
+def _labelled(blocks: Iterable[Block]) -> Iterator[tuple[tuple[Block, ...], Block]]:
+    """Each block of content with its labels. A label with nothing under it counts as content."""
+    labels: tuple[Block, ...] = ()
+    unused = False
+    for block in blocks:
+        if block.kind not in ("heading", "term") or block.end - block.start > LONG:
+            unused = False
+            yield labels, block
+            continue
+        label = block._replace(level=block.level or _TERM_LEVEL)
+        if unused and labels[-1].level >= label.level:
+            if labels[-1].level == label.level and label.end - labels[-1].start <= SHORT:
+                # Two names for one thing, such as `-f` and `--force`.
+                label = label._replace(start=labels[-1].start)
+            else:
+                yield labels[:-1], labels[-1]
+        labels = (*(outer for outer in labels if outer.level < label.level), label)
+        unused = True
+    if unused:
+        yield labels[:-1], labels[-1]
+
+
+def _belong_together(first: Passage, second: Passage, longest: int) -> bool:
+    return not (first.frame or second.frame) and second.end - first.start <= min(SHORT, longest)
+
+
+def _pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
+    kind, start, end, _ = block
+    if end - start <= (_LONG_CODE if kind == "code" and longest >= LONG else longest):
+        yield Passage(start, end, kind)
+    elif kind == "table":
+        rule_end = _line_end(text, _line_end(text, start, end) + 1, end)
+        if rule_end == end or rule_end - start > longest:
+            yield from _packed(text, _lines(text, start, end), "paragraph", longest)
+        else:
+            yield from _packed(text, _lines(text, rule_end, end), kind, longest, ((start, rule_end),))
+    elif kind == "code":
+        yield from _code_pieces(text, start, end, longest)
+    elif kind == "lines":
+        yield from _packed(text, _lines(text, start, end), kind, longest)
+    else:
+        yield from _prose_pieces(text, block, longest)
+
+
+def _code_pieces(text: str, start: int, end: int, longest: int) -> Iterator[Passage]:
+    first_end, last_start = _line_end(text, start, end), text.rfind("\n", start, end) + 1
+    frame: tuple[Span, ...] = ()
+    if fence := opening_fence(text[start:first_end]):
+        frame, start = ((start, first_end),), first_end
+        if last_start > first_end and closes_fence(text[last_start:end], fence):
+            frame, end = (*frame, (last_start, end)), last_start
+    return _packed(text, _lines(text, start, end), "code", longest, frame)
+
+
+def _prose_pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
+    """A long paragraph, quotation or list item, cut between sentences but never inside code that it holds."""
+    prose_start, code_start, fence = block.start, block.start, ""
+    for start, end in _lines(text, block.start, block.end):
+        if not fence and (fence := opening_fence(text[start:end])):
+            yield from _packed(text, _prose_units(text, prose_start, start, longest), block.kind, longest)
+            code_start = start
+        elif fence and (closes_fence(text[start:end], fence) or end == block.end):
+            yield from _pieces(text, Block("code", code_start, end), longest)
+            prose_start, fence = end, ""
+    yield from _packed(text, _prose_units(text, prose_start, block.end, longest), block.kind, longest)
+
+
+_INNER_BLOCK_END = re.compile(r"\n(?=[ \t>]*+(?:\n|[-*+] |\||\d{1,9}[.)] ))|\Z")
+
+
+def _prose_units(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
+    for boundary in _INNER_BLOCK_END.finditer(text, start, end):
+        if boundary.start() - start <= longest:
+            yield start, boundary.start()
+        else:
+            yield from sentences(text, start, boundary.start())
+        start = boundary.end()
+
+
+def _packed(
+    text: str, units: Iterable[Span], kind: Kind, longest: int, frame: tuple[Span, ...] = ()
+) -> Iterator[Passage]:
+    """Lines or sentences, gathered into passages of about half the longest size."""
+    passage: Passage | None = None
+    for unit in units:
+        for start, end in _chopped(text, *unit, longest):
+            if passage and end - passage.start <= longest * 0.6:
+                passage = Passage(passage.start, end, kind, (), frame)
+                continue
+            if passage:
+                yield passage
+            passage = Passage(start, end, kind, (), frame)
+    if passage:
+        yield passage
+
+
+def _chopped(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
+    """One unit without its outer blank space; in parts, cut at spaces if it has any, when it is too long."""
+    while start < end and text[start] == "\n":
+        start += 1
+    while end > start and text[end - 1].isspace():
+        end -= 1
+    while end - start > longest:
+        space = text.rfind(" ", start + longest // 4 + 1, start + longest // 2)
+        stop = space if space > 0 else start + (longest + 1) // 2
+        if not text[start:stop].isspace():
+            yield start, stop
+        start = stop + (space > 0)
+    if start < end:
+        yield start, end
+
+
+_LINE = re.compile(r"[^\n]+")
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[Span]:
+    return (line.span() for line in _LINE.finditer(text, start, end))
+
+
+def _line_end(text: str, start: int, end: int) -> int:
+    found = text.find("\n", start, end)
+    return end if found < 0 else found

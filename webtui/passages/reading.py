@@ -1,0 +1,59 @@
+"""Reading a document in one of the three modes."""
+
+from msgspec.structs import replace
+
+from webtui.core.anchors import find_fragment
+from webtui.core.page import READING_LIMIT, Document, Mode, Reading
+from webtui.core.text import one_line, shorten
+
+
+def read(
+    document: Document, mode: Mode, terms: str = "", fragment: str = "", limit: int = READING_LIMIT
+) -> Reading:
+    """Choose what an answerer gets to see of `document`. Whatever did not go as asked is in the notes."""
+    if mode == "full":
+        return Reading(document, mode, terms, document.markdown, _span(0, len(document.markdown)))
+    if mode == "truncated":
+        return _truncated(document, terms, fragment, limit)
+    if reading := _selective(document, terms, limit):
+        return reading
+    if document.whole and (reading := _selective(document.whole, terms, limit)):
+        return replace(reading, notes=("the main content had no match, so the whole page was searched",))
+    reading = _truncated(document, terms, fragment, limit)
+    cause = f'nothing matched "{_brief(terms)}"' if terms.strip() else "there were no terms to select by"
+    return replace(reading, notes=(f"{cause}, so the page was read in truncated mode", *reading.notes))
+
+
+def selected_text(markdown: str, query: str, limit: int) -> str:
+    """The passages that best match `query`, or the start of the text if none does."""
+    return read(Document("", "", markdown, "text/markdown"), "selective", query, limit=limit).text
+
+
+def _selective(document: Document, terms: str, limit: int) -> Reading | None:
+    from webtui.passages.selection import joined, select  # the other modes start faster without it
+
+    spans = select(document.markdown, terms, limit, document.verbatim)
+    if not spans:
+        return None
+    return Reading(document, "selective", terms, joined(document.markdown, spans), tuple(spans))
+
+
+def _truncated(document: Document, terms: str, fragment: str, limit: int) -> Reading:
+    start = find_fragment(document, fragment) if fragment else 0
+    notes: tuple[str, ...] = ()
+    if start is None and document.whole and (start := find_fragment(document.whole, fragment)) is not None:
+        document = document.whole
+        notes = (f"#{_brief(fragment)} is outside the main content, so the whole page was used",)
+    if start is None:
+        start = 0
+        notes = (f"#{_brief(fragment)} was not found, so the page was read from its start",)
+    text = document.markdown[start : start + max(limit, 0)]
+    return Reading(document, "truncated", terms, text, _span(start, start + len(text)), notes)
+
+
+def _span(start: int, end: int) -> tuple[tuple[int, int], ...]:
+    return ((start, end),) if start < end else ()
+
+
+def _brief(text: str) -> str:
+    return shorten(one_line(text), 80)
