@@ -1,8 +1,10 @@
 """From markdown to a flow. Control characters are removed here, after entities are decoded."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
 
 from webtui.core.markdown import parser
@@ -75,19 +77,21 @@ class _Builder:
         self._citations = citations
         self._show_urls = show_urls
         self._containers: list[_Container] = []
-        self._list_depth = 0
+        self._lists: list[Iterator[str]] = []
         self._roles: Roles = ()
         self._after_tight_item = False
 
     def add(self, token: "Token") -> None:
         match token.type:
-            case "bullet_list_open" | "ordered_list_open":
-                self._list_depth += 1
+            case "bullet_list_open":
+                self._lists.append(repeat(f"{_BULLETS[len(self._lists) % len(_BULLETS)]} "))
+            case "ordered_list_open":
+                self._lists.append(f"{number}. " for number in count(int(token.attrs.get("start", 1))))
             case "bullet_list_close" | "ordered_list_close":
-                self._list_depth -= 1
-                self._after_tight_item &= self._list_depth > 0
+                self._lists.pop()
+                self._after_tight_item &= bool(self._lists)
             case "list_item_open":
-                marker = f"{token.info}. " if token.info else f"{_BULLETS[(self._list_depth - 1) % 3]} "
+                marker = next(self._lists[-1])
                 self._containers.append(_Container(Span(marker, ("marker",)), Span(" " * len(marker))))
             case "blockquote_open":
                 bar = Span("▎ ", ("marker",))

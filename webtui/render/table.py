@@ -63,11 +63,11 @@ def _aligned(flow: Flow, piece: Range, width: int, alignment: str) -> list[Span]
 def _records(flow: Flow, table: Block, width: int) -> Iterator[list[Span]]:
     header, *rows = table.rows
     label_width = min(max(cell_len(flow.text[start:end]) for start, end in header), width // 3)
-    for number, row in enumerate(rows or [header]):
+    for number, row in enumerate(rows or [[(0, 0)] * len(header)]):
         if number:
             yield [Span("─" * width, ("rule",))]
         for label, cell in zip(header, row, strict=False):
-            if cell[0] == cell[1]:
+            if number and cell[0] == cell[1]:
                 continue
             labels = wrap(flow.text, *label, label_width)
             values = wrap(flow.text, *cell, width - label_width - len(_DIVIDER.text))

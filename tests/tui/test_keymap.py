@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import pytest
+
+from webtui.tui.actions import ACTIONS
+from webtui.tui.keymap import Keymap
+
+CONFIG = Path("config.toml")
+
+
+def test_the_default_keys_pass_the_checks_that_a_users_must() -> None:
+    keymap = Keymap({action.id: action.keys.split() for action in ACTIONS.values()}, CONFIG)
+    assert keymap.problems == []
+
+
+def test_a_field_keeps_its_characters_and_editing_keys() -> None:
+    keymap = Keymap({}, CONFIG)
+    while_typing = [keymap.action(key, typing=True) for key in ("j", "space", "ctrl+u", "enter", "ctrl+o")]
+    assert while_typing == [None, None, None, None, "focus_fetch"]
+
+
+def test_rebinding_replaces_the_keys_and_takes_them_from_their_old_action() -> None:
+    keymap = Keymap({"focus_search": "Ctrl+G, slash", "help": [","], "zoom": []}, CONFIG)
+    assert keymap.problems == []
+    assert keymap.keys("focus_search") == ["ctrl+g", "/"]
+    assert keymap.keys("help") == [","]
+    assert keymap.keys("switch_agent") == keymap.keys("zoom") == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"focus_serch": "f12"}, 'keys.focus_serch: there is no such action. Did you mean "focus_search"?'),
+        ({"focus_search": "ctlr+l"}, 'keys.focus_search: "ctlr+l" is not a key.'),
+        ({"focus_search": "ctrl+enter"}, 'keys.focus_search: terminals cannot send "ctrl+enter".'),
+        ({"help": "f12", "focus_search": "f12"}, 'keys.focus_search: "f12" is already bound to help.'),
+    ],
+)
+def test_a_bad_binding_is_named_and_skipped(keys: dict[str, str], message: str) -> None:
+    keymap = Keymap(keys, CONFIG)
+    [problem] = keymap.problems
+    assert f"config.toml: {message}" in problem
+    assert keymap.action("ctrl+l", typing=True) == "focus_search"

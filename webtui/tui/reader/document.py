@@ -1,0 +1,138 @@
+"""A document that is cut, parsed and wrapped on demand."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from webtui.core.page import Document
+from webtui.render.chunks import Chunk, split_markdown, split_verbatim
+from webtui.render.flow import Block, Flow
+from webtui.render.layout import Line, lay_out
+from webtui.render.parse import References, find_references, parse, parse_verbatim
+
+_CHUNKS_KEPT = 24
+_LONGEST_QUOTE = 200
+
+
+class Place(NamedTuple):
+    """A character of a chunk's flow. It means the same at every width."""
+
+    chunk: int
+    at: int
+
+
+class Stretch(NamedTuple):
+    start: Place
+    end: Place
+
+    @classmethod
+    def within(cls, chunk: int, start: int, end: int) -> "Stretch":
+        return cls(Place(chunk, start), Place(chunk, end))
+
+
+class LazyDocument:
+    def __init__(self, source: Document, *, citations: bool = False) -> None:
+        self.source = source
+        self._citations = citations
+        self._uncut = (split_verbatim if source.verbatim else split_markdown)(source.markdown)
+        self.chunks: list[Chunk] = [next(self._uncut)]
+        self.flow = lru_cache(_CHUNKS_KEPT)(self.parse)
+        self.lines = lru_cache(_CHUNKS_KEPT)(self._lay_out)
+
+    def has(self, index: int) -> bool:
+        while index >= len(self.chunks) and (chunk := next(self._uncut, None)):
+            self.chunks.append(chunk)
+        return 0 <= index < len(self.chunks)
+
+    def last_chunk(self) -> int:
+        self.chunks += self._uncut
+        return len(self.chunks) - 1
+
+    def markdown(self, index: int) -> str:
+        return self.chunks[index].markdown(self.source.markdown)
+
+    def parse(self, index: int) -> Flow:
+        if self.source.verbatim:
+            language = re.search("json|xml", self.source.content_type)
+            return parse_verbatim(self.markdown(index), language[0] if language else "")
+        return parse(self.markdown(index), references=self._references, citations=self._citations)
+
+    @cached_property
+    def _references(self) -> References:
+        return find_references(self.source.markdown)
+
+    def _lay_out(self, index: int, width: int) -> list[Line]:
+        lines = lay_out(self.flow(index), width, verbatim=self.source.verbatim)
+        needs_gap = index > 0 and not self.chunks[index].continues
+        return [Line((), -1), *lines] if needs_gap or not lines else lines
+
+    def block_at(self, offset: int) -> Stretch:
+        """The block that holds an offset of the markdown; in plain text, the line."""
+        while self.chunks[-1].end <= offset and self.has(len(self.chunks)):
+            pass
+        index = max(bisect_right(self.chunks, offset, key=lambda chunk: chunk.start) - 1, 0)
+        chunk, flow = self.chunks[index], self.flow(index)
+        line = chunk.opening.count("\n") + self.source.markdown.count("\n", chunk.start, offset)
+        if self.source.verbatim:
+            rest = flow.text.split("\n", line)[-1]
+            start = len(flow.text) - len(rest)
+            return Stretch.within(index, start, start + len(rest.partition("\n")[0]))
+        if not flow.blocks:
+            return Stretch.within(index, 0, 0)
+        block = flow.blocks[max(bisect_right(flow.blocks, line, key=lambda block: block.line) - 1, 0)]
+        if block.rows and line > block.line + 1:
+            row = block.rows[min(line - block.line - 1, len(block.rows) - 1)]
+            return Stretch.within(index, row[0][0], row[-1][1])
+        return Stretch.within(index, block.start, block.end)
+
+    def offset_of(self, place: Place) -> int:
+        """Roughly where a place is in the markdown."""
+        chunk = self.chunks[place.chunk]
+        share = max(place.at, 0) / max(len(self.flow(place.chunk).text), 1)
+        return chunk.start + int(share * (chunk.end - chunk.start))
+
+    def place_near(self, offset: int) -> Place:
+        """The inverse of `offset_of`."""
+        index = self.block_at(offset).start.chunk
+        chunk = self.chunks[index]
+        share = (offset - chunk.start) / max(chunk.end - chunk.start, 1)
+        return Place(index, int(share * len(self.flow(index).text)))
+
+    def find_quote(self, quote: str, start: Place) -> Stretch | None:
+        """The quote's words at or soon after `start`, whatever their spacing and punctuation."""
+        words = re.findall(r"[^\W_]+", quote)[:_LONGEST_QUOTE]
+        pattern = re.compile(r"[\W_]*".join(words), re.IGNORECASE)
+        for index, at in (start, (start.chunk + 1, 0)):
+            if words and self.has(index) and (match := pattern.search(self.flow(index).text, at)):
+                return Stretch.within(index, *match.span())
+        return None
+
+    def text(self, stretch: Stretch) -> str:
+        """What a selection holds, without bullets or the line breaks of wrapping."""
+        text = ""
+        for index in range(stretch.start.chunk, stretch.end.chunk + 1):
+            start = stretch.start.at if index == stretch.start.chunk else 0
+            end = stretch.end.at if index == stretch.end.chunk else None
+            if index > stretch.start.chunk:
+                text += self._joint(index) if self.chunks[index].continues else "\n\n"
+            text += self.flow(index).text[max(start, 0) : end]
+        return text
+
+    def whole_code(self, index: int, block: Block) -> str:
+        """A code block's text, even if it was cut across chunks."""
+        while block is self.flow(index).blocks[0] and self.chunks[index].in_code:
+            index -= 1
+            block = self.flow(index).blocks[-1]
+        return "".join(self._code_from(index, block))
+
+    def _code_from(self, index: int, block: Block) -> Iterator[str]:
+        yield block.code
+        while block is self.flow(index).blocks[-1] and self.has(index + 1) and self.chunks[index + 1].in_code:
+            index += 1
+            block = self.flow(index).blocks[0]
+            yield self._joint(index) + block.code
+
+    def _joint(self, index: int) -> str:
+        return "\n" if self.source.markdown[self.chunks[index].start - 1] == "\n" else ""

@@ -1,0 +1,233 @@
+"""The reader: a pager with links, find, selection and highlighted quotes."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+
+from webtui.core.page import Document
+from webtui.core.text import one_line, shorten
+from webtui.tui.reader.document import LazyDocument, Place, Stretch
+from webtui.tui.reader.finder import Finder
+from webtui.tui.reader.links import PlacedLink, link_at, links_from
+from webtui.tui.reader.pager import Pager
+from webtui.tui.reader.paint import Highlight
+from webtui.tui.reader.viewport import Viewport
+
+
+class Reader(Pager):
+    @dataclass
+    class LinkChosen(Message):
+        reader: "Reader"
+        link: PlacedLink
+
+    def __init__(self, markdown: str = "", *, id: str | None = None) -> None:
+        super().__init__(markdown, id=id)
+        self.caption = ""
+        """Shown in the bottom border when there is no link or search to show."""
+        self.link: PlacedLink | None = None
+        self.quotes: list[Stretch] = []
+        self.selection: Stretch | None = None
+        self.finder: Finder | None = None
+        self._stepping = asyncio.Lock()
+        self._pressed_at: Place | None = None
+
+    def show(self, document: Document, *, citations: bool = False) -> None:
+        lazy = LazyDocument(document, citations=citations)
+        self.viewport = Viewport(lazy, self.viewport.width, self.viewport.height)
+        self.quotes = []
+        self._pressed_at = None
+        self.clear_marks()
+
+    def update(self, document: Document, *, citations: bool = False) -> None:
+        """Show a later state of the same text, such as a growing answer, without moving the view."""
+        old, anchor = self.document, self.viewport.anchor
+        if document == old.source:
+            return
+        self.show(document, citations=citations)
+        new = self.document
+        still_there = new.has(anchor.chunk) and new.chunks[anchor.chunk].end >= old.offset_of(anchor)
+        self.go_to(anchor if still_there else new.place_near(old.offset_of(anchor)))
+
+    def show_passage(self, offset: int, quote: str | None = None) -> None:
+        """Go to an offset of the markdown. A quote is highlighted, or else the block that should hold it."""
+        block = self.document.block_at(offset)
+        self.viewport.jump(block.start)
+        if quote is not None:
+            self.quotes = [self.document.find_quote(quote, block.start) or block]
+            self.viewport.scroll(-(self.viewport.height // 4))
+            self.viewport.reveal(self.quotes[0])
+        self.redraw()
+
+    def clear_marks(self) -> None:
+        self.workers.cancel_group(self, "find")
+        self.link = self.selection = self.finder = None
+        self.redraw()
+
+    def highlights(self) -> list[Highlight]:
+        marks = [(quote, "quote") for quote in self.quotes]
+        if self.finder:
+            start, end = self.viewport.visible()
+            for chunk in range(start.chunk, end.chunk + 1):
+                matches = (Stretch.within(chunk, *match) for match in self.finder.matches(chunk))
+                marks += [(match, "match") for match in matches if start < match.end and match.start <= end]
+        singles = {
+            "current_match": self.finder and self.finder.current,
+            "current_link": self.link and self.link.stretch,
+            "selection": self.selection,
+        }
+        return marks + [(stretch, role) for role, stretch in singles.items() if stretch]
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.size.height:
+            self._describe()
+
+    def _describe(self) -> None:
+        about = self.caption
+        if self.finder:
+            about = f"/{shorten(self.finder.words, 30)}  {self.finder.tally}"
+        elif link := self.visible_link():
+            about = f"source {link.target}" if isinstance(link.target, int) else link.target
+        start, end = self.viewport.extent()
+        position = "" if (start, end) == (0, 1) else f"{end:.0%}"
+        parts = shorten(one_line(about), max(self.size.width - 12, 8)), position
+        subtitle = " · ".join(filter(None, parts))
+        self.border_subtitle = Content(subtitle) if subtitle else None
+
+    def _in_view(self, stretch: Stretch) -> bool:
+        start, end = self.viewport.visible()
+        return start < stretch.end and stretch.start < end
+
+    # Find
+
+    def find(self, words: str) -> None:
+        self.clear_marks()
+        if words.strip():
+            self.finder = Finder(self.document, words)
+            self._find_next(1)
+
+    def do_find_next(self) -> None:
+        self._find_next(1)
+
+    def do_find_previous(self) -> None:
+        self._find_next(-1)
+
+    def _find_next(self, direction: int) -> None:
+        if self.finder:
+            self.run_worker(self._step(self.finder, direction), group="find")
+
+    async def _step(self, finder: Finder, direction: int) -> None:
+        is_first = finder.current is None
+        async with self._stepping:
+            top = self.viewport.visible().start
+            on_screen = finder.current and self._in_view(finder.current)
+            origin = finder.current.start if finder.current and on_screen else Place(top.chunk, top.at - 1)
+            if match := await finder.step(origin, direction):
+                self.viewport.reveal(match)
+            self.redraw()
+        if is_first:
+            await finder.count_all()
+            self.redraw()
+
+    # Links
+
+    def visible_link(self) -> PlacedLink | None:
+        return self.link if self.link and self._in_view(self.link.stretch) else None
+
+    def do_next_link(self) -> None:
+        self._step_link(1)
+
+    def do_previous_link(self) -> None:
+        self._step_link(-1)
+
+    def _step_link(self, direction: int) -> None:
+        start, end = self.viewport.visible()
+        if link := self.visible_link():
+            origin = link.stretch.start
+        elif self.finder and self.finder.current and self._in_view(self.finder.current):
+            # Finding a link's words is the quickest way to it.
+            match = self.finder.current.start
+            found = link_at(self.document, match)
+            origin = Place(match.chunk, found.stretch.start.at - direction) if found else match
+        else:
+            origin = Place(start.chunk, start.at - 1) if direction > 0 else end
+        if link := next(links_from(self.document, origin, direction), None):
+            self.clear_marks()
+            self.link = link
+            self.viewport.reveal(link.stretch)
+            self.redraw()
+
+    def do_open(self) -> None:
+        found = self.finder and self.finder.current and link_at(self.document, self.finder.current.start)
+        if link := self.visible_link() or found or self._nearest_citation():
+            self.post_message(self.LinkChosen(self, link))
+
+    def _nearest_citation(self) -> PlacedLink | None:
+        start, end = self.viewport.visible()
+        below = links_from(self.document, Place(start.chunk, start.at - 1), 1)
+        in_view = [link for link in below if link.stretch.start < end]
+        links: Sequence[PlacedLink] = in_view or list(links_from(self.document, start, -1))
+        return next((link for link in links if isinstance(link.target, int)), None)
+
+    # Selection
+
+    def select_next_code(self) -> str | None:
+        """Select the first code block in view, or the one after the selected one, and return its text."""
+        start, end = self.viewport.visible()
+        blocks = [
+            (stretch, block)
+            for chunk in range(start.chunk, end.chunk + 1)
+            for block in self.document.flow(chunk).blocks
+            if block.kind == "code"
+            and self._in_view(stretch := Stretch.within(chunk, block.start, block.end))
+        ]
+        if not blocks:
+            return None
+        later = (each for each in blocks if self.selection and each[0].start > self.selection.start)
+        self.selection, block = next(later, blocks[0])
+        self.redraw()
+        if self.document.source.verbatim:
+            return self.document.source.markdown
+        return self.document.whole_code(self.selection.start.chunk, block)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button != 1 or not (cell := event.get_content_offset(self)):
+            return
+        self.capture_mouse()
+        self.selection = None
+        if cell.x == self.size.width - 1:
+            self._drag_bar(cell.y)
+        else:
+            self._pressed_at = self.viewport.place_at(cell.x - 1, cell.y)
+        self.redraw()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        x, y = event.get_content_offset_capture(self)
+        if self.app.mouse_captured is not self:
+            over_link = link_at(self.document, self.viewport.place_at(x - 1, y))
+            self.styles.pointer = "pointer" if over_link else "default"
+        elif self._pressed_at is None:
+            self._drag_bar(y)
+        else:
+            if not 0 <= y < self.size.height:
+                self.viewport.scroll(1 if y > 0 else -1)
+            start, end = sorted((self._pressed_at, self.viewport.place_at(x - 1, y)))
+            self.selection = Stretch(start, end) if start < end else None
+            self.redraw()
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+        pressed_at, self._pressed_at = self._pressed_at, None
+        if pressed_at and not self.selection and (link := link_at(self.document, pressed_at)):
+            self.post_message(self.LinkChosen(self, link))
+
+    def _drag_bar(self, y: int) -> None:
+        share = max(y, 0) / max(self.size.height - 1, 1)
+        if share >= 1:
+            self.do_go_to_bottom()
+        else:
+            self.go_to(self.document.place_near(int(share * len(self.document.source.markdown))))

@@ -1,0 +1,119 @@
+"""The Textual app: keys, themes, the clipboard and the browser. It knows nothing of research."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.widgets import Input
+
+from webtui.config.file import suggestion
+from webtui.config.settings import Settings
+from webtui.core.errors import Failure, UsageError
+from webtui.core.text import clean, one_line
+from webtui.core.url import parse_url
+from webtui.tui.keymap import Keymap
+from webtui.tui.memory import Memory
+from webtui.tui.themes import DEFAULT_THEME, Themes
+
+_ERROR_SECONDS = 12
+
+
+class Shell(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(self, settings: Settings) -> None:
+        config = settings.config
+        self.settings = settings
+        self.keymap = Keymap(config.keys, settings.path)
+        self.themes = Themes(settings.folders.themes)
+        self.memory = Memory(settings.folders.data / "app.toml", keep_inputs=config.history.enabled)
+        self.problems = self.keymap.problems + self.themes.problems
+        if config.theme not in self.themes.themes:
+            hint = suggestion(config.theme, self.themes.themes)
+            self.problems.append(
+                f'In the config {settings.path}: theme: there is no "{config.theme}". {hint}'
+            )
+        super().__init__()
+        for theme in self.themes.themes.values():
+            self.register_theme(theme)
+        wanted = (self.memory.theme(config.theme), config.theme, DEFAULT_THEME)
+        # Setting `theme` itself would style the whole screen twice before the first frame.
+        self.set_reactive(App.theme, next(name for name in wanted if name in self.themes.themes))
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.animation_level = "none"
+
+    @property
+    def typing(self) -> bool:
+        return isinstance(self.focused, Input) or getattr(self.screen, "ignores_letters", False)
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys run here, in the order they came. Textual's bindings run after a trip through the focused
+        # widget's queue, so text typed just after ctrl+o would land in the field that had the focus before.
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            is_character = event.is_printable and event.key != "space" and "+" not in event.key
+            action = self.keymap.action(str(event.character) if is_character else event.key, self.typing)
+            if action and self.perform(action):
+                return
+        await super().on_event(event)
+
+    def perform(self, action: str) -> bool:
+        """Run the nearest `do_<action>`. Returns whether there was one."""
+        for performer in self._performers():
+            method: Callable[[], object] | None = getattr(performer, f"do_{action}", None)
+            if method:
+                method()
+                return True
+        return False
+
+    def _performers(self) -> Iterator[Any]:
+        if self.focused:
+            yield self.focused
+        yield self.screen
+        yield from getattr(self.screen, "performers", ())
+        yield self
+
+    def do_quit(self) -> None:
+        self.exit()
+
+    def tell(self, message: str) -> None:
+        self.clear_notifications()
+        self.notify(one_line(message), markup=False, timeout=2 + len(message) / 25)
+
+    def complain(self, failure: Failure) -> None:
+        message = f"{one_line(failure.message)}\n{one_line(failure.hint)}"
+        self.notify(message, markup=False, severity="error", timeout=_ERROR_SECONDS)
+
+    def copy(self, text: str, what: str) -> None:
+        self.copy_to_clipboard(clean(text))
+        self.tell(f"Copied {what}.")
+
+    def browse(self, url: str) -> None:
+        try:
+            self.run_worker(self._browse(str(parse_url(url))))
+        except UsageError as error:
+            self.complain(error.failure)
+
+    async def _browse(self, url: str) -> None:
+        # In a process and session of its own, a browser can neither write on our screen nor read our keys.
+        program = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
+        quiet = asyncio.subprocess.DEVNULL
+        self.tell(f"Opening {url} in the browser.")
+        process = await asyncio.create_subprocess_exec(
+            sys.executable,
+            "-I",
+            "-c",
+            program,
+            url,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+        )
+        if await process.wait():
+            self.tell(
+                f"No browser was found. Set BROWSER, or copy the URL with {self.keymap.hint('copy_url')}."
+            )

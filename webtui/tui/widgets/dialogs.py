@@ -1,0 +1,149 @@
+"""The dialogs: pick from a list, or answer a question."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.events import Click
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from webtui.core.text import clean, one_line
+from webtui.tui.widgets.field import Field
+from webtui.tui.widgets.rows import Entry, Rows
+
+Value = TypeVar("Value")
+
+
+class Dialog(ModalScreen[Value | None], inherit_bindings=False):
+    """Its result is None when it is closed without a choice."""
+
+    DEFAULT_CSS = """
+    Dialog {
+        align: center middle;
+        background: $background 60%;
+        &:ansi { background: transparent; }
+        & > Vertical {
+            width: 96;
+            max-width: 96%;
+            height: auto;
+            border: round $primary;
+            border-title-style: bold;
+            border-subtitle-color: $text-muted;
+            background: $background;
+        }
+        Static { margin: 0 1 1 1; max-height: 50vh; }
+    }
+    """
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__()
+        self._box_title, self._hint = title, hint
+        self._is_closed = False
+
+    def box(self, *children: Widget) -> Vertical:
+        box = Vertical(*children)
+        box.border_title = Content(one_line(self._box_title))
+        box.border_subtitle = Content(self._hint)
+        return box
+
+    def close(self, result: Value | None = None) -> None:
+        """Close now, or as soon as the dialogs above this one have gone."""
+        self._is_closed = True
+        if self.is_active:
+            self.dismiss(result)
+
+    def on_screen_resume(self) -> None:
+        if self._is_closed:
+            self.close()
+
+    def do_cancel(self) -> None:
+        self.close()
+
+    def on_click(self, event: Click) -> None:
+        if event.widget is self:
+            self.close()
+
+
+class _DialogRows(Rows[Value], can_focus=False):
+    """The keys reach it while the filter has the focus."""
+
+    @property
+    def is_active(self) -> bool:
+        return True
+
+
+class Picker(Dialog[Value]):
+    """A list that narrows as the person types."""
+
+    def __init__(
+        self,
+        title: str,
+        entries: Sequence[Entry[Value]],
+        *,
+        hint: str = "enter chooses · esc closes",
+        empty: str = "Nothing matches.",
+        cursor: int = 0,
+    ) -> None:
+        super().__init__(title, hint)
+        self.entries = entries
+        self.field = Field("›", "type to filter")
+        self.rows: Rows[Value] = _DialogRows(empty)
+        self.rows.show(entries)
+        self.rows.move_to(cursor)
+        self.performers = (self.rows,)
+
+    def compose(self) -> ComposeResult:
+        self._fit()
+        yield self.box(self.field, self.rows)
+
+    def on_resize(self) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        wanted = len(self.entries) * (1 + len(self.entries[0].details)) if self.entries else 10
+        self.rows.styles.height = max(min(wanted, self.app.size.height - 7), 2)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self.narrow(event.value)
+
+    def narrow(self, text: str) -> None:
+        words = text.lower().split()
+        self.rows.show([entry for entry in self.entries if all(word in entry.text.lower() for word in words)])
+        self.rows.move_to(0)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.rows.do_open()
+
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        event.stop()
+        self.close(event.value)
+
+
+class Question(Dialog[Value]):
+    """It may appear while the person types, so no letter answers it and the first choice is the safe one."""
+
+    ignores_letters = True
+
+    def __init__(self, title: str, text: str, choices: Sequence[Entry[Value]]) -> None:
+        super().__init__(title, "↑ ↓ and enter choose · esc declines")
+        self.text = clean(text)
+        self.rows: Rows[Value] = _DialogRows()
+        self.rows.show(choices)
+        self.rows.styles.height = len(choices)
+        self.performers = (self.rows,)
+
+    def compose(self) -> ComposeResult:
+        yield self.box(Static(Content(self.text)), self.rows)
+
+    def key_enter(self) -> None:
+        self.rows.do_open()
+
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        event.stop()
+        self.close(event.value)

@@ -1,0 +1,59 @@
+"""Painting spans in the colours of the current theme."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, cast
+
+from rich.segment import Segment
+from textual.strip import Strip
+from textual.widget import Widget
+
+from webtui.core.text import clean
+from webtui.render.flow import Roles, Span
+from webtui.render.palette import Palette
+
+if TYPE_CHECKING:
+    from webtui.tui.shell import Shell
+
+_AS_SPACE = str.maketrans("\t\n\u2028\u2029", "    ")
+_LONGEST_SPAN = 1000
+
+
+def span(text: str, *roles: str) -> Span:
+    return Span(text, roles)
+
+
+class Painted(Widget):
+    # Textual's selection counts screen lines, which a lazy document does not have.
+    ALLOW_SELECT = False
+    _palette: Palette | None = None
+
+    @property
+    def shell(self) -> "Shell":
+        return cast("Shell", self.app)
+
+    @property
+    def palette(self) -> Palette:
+        if self._palette is None:
+            self._palette = self.shell.themes.palette(self.app.theme, self.rich_style)
+        return self._palette
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._palette = None
+
+    def strip(self, spans: Iterable[Span], under: Roles = ()) -> Strip:
+        return Strip(
+            Segment(clean(text[:_LONGEST_SPAN]).translate(_AS_SPACE), self.palette.style(under + roles))
+            for text, roles, _ in spans
+        )
+
+    def spread(self, left: Sequence[Span], right: Sequence[Span] = (), under: Roles = ()) -> Strip:
+        """A full row. When it is too narrow the left side is cut first, down to a third of the row."""
+        width = self.size.width
+        start, end = self.strip(left, under), self.strip(right, under)
+        room = width - end.cell_length
+        room = max(room, min(start.cell_length, width // 3))
+        if start.cell_length > room:
+            start = Strip.join([start.crop(0, room - 1), self.strip([span("…", "muted")], under)])
+        plain = self.palette.style(under)
+        return Strip.join([start.adjust_cell_length(room, plain), end]).adjust_cell_length(width, plain)

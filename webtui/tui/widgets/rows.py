@@ -1,0 +1,124 @@
+"""A list with a cursor. It draws only what is in view, so it can hold thousands of entries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+
+from webtui.render.flow import Span
+from webtui.tui.widgets.painted import Painted, span
+
+Value = TypeVar("Value")
+
+
+@dataclass(slots=True)
+class Entry(Generic[Value]):
+    value: Value
+    title: Sequence[Span]
+    aside: Sequence[Span] = ()
+    """At the right end of the title's row."""
+    details: Sequence[Sequence[Span]] = ()
+    """The rows under the title."""
+
+    @property
+    def text(self) -> str:
+        return " ".join("".join(part.text for part in row) for row in (self.title, self.aside, *self.details))
+
+
+class Rows(Painted, Generic[Value], can_focus=True):
+    @dataclass
+    class Chosen(Message):
+        rows: "Rows[Any]"
+        value: Any
+
+    def __init__(self, empty: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.entries: Sequence[Entry[Value]] = ()
+        self.empty = empty
+        self.cursor = 0
+        self._first = 0
+        self._entry_height = 1
+
+    @property
+    def current(self) -> Value | None:
+        return self.entries[self.cursor].value if self.entries else None
+
+    @property
+    def is_active(self) -> bool:
+        return self.has_focus
+
+    def show(self, entries: Sequence[Entry[Value]]) -> None:
+        self.entries = entries
+        self._entry_height = 1 + max((len(entry.details) for entry in entries), default=0)
+        self.move_to(self.cursor)
+
+    def move_to(self, index: int) -> None:
+        self.cursor = max(min(index, len(self.entries) - 1), 0)
+        self.refresh()
+
+    @property
+    def _fitting(self) -> int:
+        return max(self.size.height // self._entry_height, 1)
+
+    def render_line(self, y: int) -> Strip:
+        if not self.entries:
+            lines = self.empty.split("\n")
+            return self.spread([span(f" {lines[y]}", "muted")] if y < len(lines) else [])
+        lowest, highest = self.cursor - self._fitting + 1, len(self.entries) - self._fitting
+        self._first = max(min(self._first, self.cursor, highest), lowest, 0)
+        index, line = self._first + y // self._entry_height, y % self._entry_height
+        if index >= len(self.entries):
+            return self.spread([])
+        entry = self.entries[index]
+        is_chosen = index == self.cursor and self.is_active
+        under = ("cursor",) if is_chosen else ()
+        # The mark shows the cursor where there is no colour.
+        mark = span("▌" if is_chosen else " ", "primary")
+        if line == 0:
+            return self.spread([mark, *entry.title], [span(" "), *entry.aside, span(" ")], under)
+        detail = entry.details[line - 1] if line <= len(entry.details) else ()
+        return self.spread([mark, *detail], [span(" ")], under)
+
+    def on_click(self, event: events.Click) -> None:
+        if cell := event.get_content_offset(self):
+            index = self._first + cell.y // self._entry_height
+            if index < len(self.entries):
+                self.move_to(index)
+                self.do_open()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.do_line_down()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.do_line_up()
+
+    def do_open(self) -> None:
+        if self.entries:
+            self.post_message(self.Chosen(self, self.current))
+
+    def do_line_down(self) -> None:
+        self.move_to(self.cursor + 1)
+
+    def do_line_up(self) -> None:
+        self.move_to(self.cursor - 1)
+
+    def do_page_down(self) -> None:
+        self.move_to(self.cursor + self._fitting)
+
+    def do_page_up(self) -> None:
+        self.move_to(self.cursor - self._fitting)
+
+    def do_half_page_down(self) -> None:
+        self.move_to(self.cursor + (self._fitting + 1) // 2)
+
+    def do_half_page_up(self) -> None:
+        self.move_to(self.cursor - (self._fitting + 1) // 2)
+
+    def do_go_to_top(self) -> None:
+        self.move_to(0)
+
+    def do_go_to_bottom(self) -> None:
+        self.move_to(len(self.entries))
