@@ -1,0 +1,87 @@
+"""Telling rows of data from rows that only lay out a page, and lining their cells up."""
+
+from typing import NamedTuple
+
+from webtui.extract.blocks import Block, Table
+from webtui.extract.syntax import code_span, table_row
+
+MAX_COLSPAN = 50
+MAX_ROWSPAN = 1000
+_MAX_COLUMNS = 200
+_MAX_BLOCKS_IN_CELL = 30
+_MAX_REPEATED = 200
+
+
+class Cell(NamedTuple):
+    """A <td> or <th> that holds `blocks[start:end]`."""
+
+    start: int
+    end: int
+    is_header: bool
+    colspan: int
+    rowspan: int
+
+
+def data_row(cells: list[Cell], blocks: list[Block], table: Table) -> Block | None:
+    """The cells as one block, or None if they hold what a line cannot: headings, tables or lines of code."""
+    lone_cell = len(cells) == 1 and not table.spans
+    if not cells or lone_cell or any(cell.end - cell.start > _MAX_BLOCKS_IN_CELL for cell in cells):
+        return None
+    content = blocks[cells[0].start : cells[-1].end]
+    if not content or not all(map(_fits_on_a_line, content)):
+        return None
+    texts = _line_up(cells, [" ".join(map(_line, blocks[cell.start : cell.end])) for cell in cells], table)
+    if table.header is None:
+        table.header = texts if all(cell.is_header or cell.start == cell.end for cell in cells) else []
+    return Block(
+        "row",
+        "",
+        size=sum(block.size for block in content),
+        linked=sum(block.linked for block in content),
+        ids=tuple(name for block in content for name in block.ids),
+        cells=texts,
+        table=table,
+    )
+
+
+def table_lines(rows: list[Block]) -> list[str]:
+    """A pipe table. Markdown insists on a header, so a table without one lends its first row."""
+    grid = [row.cells or [] for row in rows]
+    header = rows[0].table.header if rows[0].table else None
+    # A table that resumes after a row of code or a subheading gets its header again.
+    if header and header is not grid[0] and sum(map(len, header)) <= _MAX_REPEATED:
+        grid.insert(0, header)
+    width = max(map(len, grid))
+    first, *rest = grid
+    return [table_row(first + [""] * (width - len(first))), table_row(["---"] * width), *map(table_row, rest)]
+
+
+def _fits_on_a_line(block: Block) -> bool:
+    return block.kind in ("paragraph", "term") or (block.kind == "code" and block.text.count("\n") == 2)
+
+
+def _line(block: Block) -> str:
+    return code_span(block.text.split("\n")[1].strip()) if block.kind == "code" else block.text
+
+
+def _line_up(cells: list[Cell], texts: list[str], table: Table) -> list[str]:
+    """Put each text in its column. A cell that spans rows is repeated, so that each row reads alone."""
+    above, table.spans = table.spans, {}
+    row: list[str] = []
+
+    def place(text: str, rows: int) -> None:
+        if rows > 1 and len(row) < _MAX_COLUMNS:
+            table.spans[len(row)] = (text if len(text) <= _MAX_REPEATED else "", rows - 1)
+        row.append(text)
+
+    for cell, text in zip(cells, texts, strict=True):
+        while len(row) in above:
+            place(*above[len(row)])
+        place(text, cell.rowspan)
+        for _ in range(min(cell.colspan - 1, _MAX_COLUMNS - len(row))):
+            place("", cell.rowspan)
+    while len(row) in above:
+        place(*above[len(row)])
+    while len(row) > len(cells) and not row[-1]:
+        row.pop()
+    return row
