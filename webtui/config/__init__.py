@@ -1,0 +1,1 @@
+"""The user's config file, the administrator's policy, and where webtui keeps its files."""

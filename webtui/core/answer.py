@@ -31,6 +31,8 @@ class Source(Struct, frozen=True):
     failure: Failure | None = None
     cached: bool = False
     fetched_at: float | None = None
+    indexable: bool = False
+    """Public and not `no-store`, so the library may keep it."""
 
     @property
     def status(self) -> Literal["read", "snippet", "failed"]:

@@ -12,7 +12,8 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from webtui.core.text import one_line
+from webtui.core.secrets import without_credentials, without_secrets
+from webtui.core.text import one_line, shorten
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):
@@ -108,6 +109,10 @@ class ProxyError(FetchError):
 class HttpStatusError(FetchError):
     code = "http_status"
 
+    def __init__(self, message: str, hint: str, status: int) -> None:
+        super().__init__(message, hint)
+        self.status = status
+
 
 class TooLarge(FetchError):
     code = "too_large"
@@ -135,3 +140,21 @@ class ModelFailed(WebtuiError):
 
 class StorageError(WebtuiError):
     code = "storage"
+
+
+def error_from(failure: Failure) -> WebtuiError:
+    """An error that was kept as data, ready to raise again."""
+    error = WebtuiError.__new__(WebtuiError)
+    error.failure = failure
+    return error
+
+
+def unexpected(error: BaseException) -> Failure:
+    """A fault in webtui itself. It is reported with its place, and never as a traceback."""
+    from traceback import extract_tb
+
+    place = "".join(
+        f" in {frame.name}, line {frame.lineno}" for frame in extract_tb(error.__traceback__)[-1:]
+    )
+    what = shorten(one_line(without_credentials(without_secrets(f"{type(error).__name__}: {error}"))), 300)
+    return Failure("internal", f"webtui met a fault of its own{place}: {what}", "Please report it.")

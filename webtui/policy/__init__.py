@@ -1,0 +1,1 @@
+"""Who may reach what: patterns, rules and address classes. Pure functions, no I/O."""

@@ -1,0 +1,1 @@
+"""Two SQLite files: a disposable cache, and the durable store of history and library."""

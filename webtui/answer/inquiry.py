@@ -1,0 +1,191 @@
+"""One question's dealings with the web, and the numbers that its sources get."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Iterable, Sequence
+from functools import partial
+from typing import Protocol, TypeVar
+
+from msgspec.structs import replace
+
+from webtui.background.deadline import Deadline
+from webtui.core.answer import Answer, Hit, Source
+from webtui.core.errors import Denied, Failure, TimedOut, WebtuiError
+from webtui.core.events import PageStarted
+from webtui.core.journal import Journal, milliseconds_since
+from webtui.core.outcome import Outcome
+from webtui.core.page import Mode, Reading
+from webtui.core.url import Url, parse_url
+from webtui.passages.reading import read
+from webtui.policy.patterns import DomainFilter
+from webtui.web.gate import FetchOptions, Page, Web
+from webtui.web.search.query import DEFAULT_LIMIT, Found
+
+Result = TypeVar("Result")
+REMEMBERED_TURNS = 8
+
+
+class Answerer(Protocol):
+    async def about_page(self, prompt: str, source: Source) -> Answer:
+        """Answer from one page that was read."""
+
+    async def research(self, question: str) -> Answer:
+        """Search, read and answer."""
+
+
+class Inquiry:
+    def __init__(
+        self,
+        web: Web,
+        journal: Journal,
+        turns: Sequence[Outcome] = (),
+        domains: DomainFilter | None = None,
+        offline: bool = False,
+    ) -> None:
+        self.web, self.journal, self.offline = web, journal, offline
+        self.config = web.resources.settings.config
+        self.domains = domains or DomainFilter()
+        self.earlier_turns = [turn for turn in turns if turn.answer][-REMEMBERED_TURNS:]
+        earlier = {source.n: source for turn in self.earlier_turns for source in turn.sources}
+        self._earlier = {n: source for n, source in earlier.items() if self.may_show(source.url)}
+        # A page keeps its number through the thread, so that an earlier citation stays true.
+        self._numbers = {_address(source.url): n for n, source in self._earlier.items()}
+        self._last_number = max((source.n for turn in turns for source in turn.sources), default=0)
+        self._snippets: dict[str, Hit] = {}
+        self._from_library: set[str] = set()
+
+    @property
+    def sources(self) -> dict[int, Source]:
+        """All that an answer may cite: this turn's sources and the thread's."""
+        return self._earlier | self.journal.sources
+
+    def may_show(self, url: str) -> bool:
+        parsed = parse_url(url)
+        return self.domains.passes(parsed) and self.web.decide(parsed).effect != "deny"
+
+    async def search(
+        self, text: str, domains: DomainFilter | None = None, limit: int = DEFAULT_LIMIT
+    ) -> Found:
+        found = await self.web.search(self.journal, text, domains or self.domains, limit, self.offline)
+        for hit in found.hits:
+            self._snippets.setdefault(_address(hit.url), hit)
+            if found.backend == "library":
+                self._from_library.add(_address(hit.url))
+        return found
+
+    async def read(
+        self, url: Url, mode: Mode, terms: str, options: FetchOptions, whole_page: bool = False
+    ) -> Source:
+        """Fetch a page and choose what to read of it. A failure is in the source, not raised."""
+        n = self._number(url)
+        self.journal.emit(PageStarted(str(url)))
+        options = replace(
+            options,
+            cache_use="offline" if self.offline else options.cache_use,
+            from_library=options.from_library or url.address in self._from_library,
+            check=self._check_domain,
+        )
+        try:
+            page = await self.web.fetch(self.journal, url, options)
+            reading = await self._reading(str(url), page, mode, terms, whole_page)
+        except WebtuiError as error:
+            return self.give_up(url, error.failure)
+        n = self._numbers.setdefault(page.url.address, n)  # two URLs may lead to one page
+        source = Source(
+            n,
+            str(page.url),
+            page.document.title or page.url.address,
+            reading,
+            cached=page.cached,
+            fetched_at=page.fetched_at,
+            indexable=page.storable and not page.private,
+        )
+        before = self.journal.sources.get(n)
+        self.journal.page_ended(
+            str(url), replace(source, reading=_joined(before and before.reading, reading))
+        )
+        return source
+
+    def give_up(self, url: Url, failure: Failure) -> Source:
+        self.journal.trace("failed", str(url), code=failure.code, message=failure.message)
+        source = replace(self.unread(url), failure=failure)
+        if failure.location:  # the destination, if it is fetched next, takes this place in Sources
+            self._numbers.setdefault(_address(failure.location), source.n)
+        before = self.journal.sources.get(source.n)
+        self.journal.page_ended(str(url), before if before and before.reading else source)
+        return source
+
+    def unread(self, url: Url) -> Source:
+        """A source for a page known only from search results."""
+        hit = self._snippets.get(url.address)
+        snippet = hit.snippet if hit and not self.web.decide(url).denies_site else ""
+        return Source(self._number(url), str(url), hit.title if hit else url.address, snippet=snippet)
+
+    async def compute(self, call: "partial[Result]", size: int) -> Result:
+        """Run a pure function off the event loop, if its input is large."""
+        deadline = Deadline(self.config.fetch.timeout_seconds)
+        try:
+            return await self.web.resources.workers.run(call, size, deadline)
+        except TimeoutError:
+            message = f"Choosing passages took more than {deadline.seconds:g} s."
+            raise TimedOut(message, "Use the truncated mode, or raise fetch.timeout_seconds.") from None
+
+    def _number(self, url: Url) -> int:
+        if url.address not in self._numbers:
+            self._last_number += 1
+            self._numbers[url.address] = self._last_number
+        return self._numbers[url.address]
+
+    def _check_domain(self, url: Url) -> None:
+        if not self.domains.passes(url):
+            message = f"Not allowed to read {url.address}: your site filter says {self.domains}."
+            raise Denied(message, "Widen the filter to read it.")
+
+    async def _reading(self, about: str, page: Page, mode: Mode, terms: str, whole_page: bool) -> Reading:
+        document = (whole_page and page.document.whole) or page.document
+        self.journal.progress(f"reading {page.url.address}  {mode}{terms and f' for “{terms}”'}")
+        started = time.monotonic()
+        size = len(document.markdown) if mode == "selective" else 0
+        reading = await self.compute(partial(read, document, mode, terms, page.url.fragment), size)
+        self.web.check_fetch(page.url)
+        for note in (*reading.document.notes, *reading.notes):
+            self.journal.note(f"{page.url.address}: {note}")
+        self.journal.trace(
+            "read",
+            about,
+            mode=reading.mode,
+            terms=terms or None,
+            chars_read=reading.chars_read,
+            chars_total=reading.chars_total,
+            ms=milliseconds_since(started),
+        )
+        return reading
+
+
+async def side_by_side(work: Iterable[Awaitable[Result]]) -> list[Result]:
+    """Like `asyncio.gather`, but the first failure stops the rest."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _address(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def _joined(first: Reading | None, second: Reading) -> Reading:
+    """All that was read of a page that a model came back to."""
+    if not first or first.document != second.document or first.text == second.text:
+        return second
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(first.spans + second.spans):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    text = f"{first.text}\n\n---\n\n{second.text}"
+    return replace(second, terms=f"{first.terms}; {second.terms}", text=text, spans=tuple(spans))

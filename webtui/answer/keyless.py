@@ -1,0 +1,137 @@
+"""The answerer that needs no model: search, read the best few pages, and quote them."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from webtui.answer.inquiry import Inquiry
+from webtui.answer.local import local_answer
+from webtui.core.answer import LOCAL, Answer, Source
+from webtui.core.errors import TimedOut, error_from
+from webtui.core.events import AnswerText
+from webtui.core.url import Url, parse_url
+from webtui.passages.words import query_words
+from webtui.web.gate import FetchOptions
+from webtui.web.search.query import Found
+
+PAGES_AT_ONCE = 5
+# Once a page is in, the others get this long before a first answer is shown, and then before they are dropped.
+_SECONDS_TO_PREVIEW = 2.0
+_SECONDS_TO_DROP = 8.0
+_REFERS_BACK = re.compile(
+    r"^(?:and|but|also|what about|how about|what if)\b|\b(?:its?|they|them|their|those|these)\b|\b(?:that|this)\W*$",
+    re.IGNORECASE,
+)
+
+
+class KeylessAnswerer:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._journal = inquiry, inquiry.journal
+
+    async def about_page(self, prompt: str, source: Source) -> Answer:
+        return await self.from_sources(prompt, [source])
+
+    async def research(self, question: str) -> Answer:
+        question, earlier = self._in_context(question)
+        found = await self._search(question)
+        urls = list(
+            {
+                url.address: url for url in map(parse_url, [*earlier, *(hit.url for hit in found.hits)])
+            }.values()
+        )
+        if not urls:
+            return Answer("The search found no results. Try other or fewer words.", LOCAL)
+        urls.sort(key=lambda url: self._inquiry.web.decide(url).effect == "deny")
+        for batch in (urls[:PAGES_AT_ONCE], urls[PAGES_AT_ONCE : 2 * PAGES_AT_ONCE]):
+            if batch and not any(source.reading for source in self._tried()):
+                await self._read(batch, question)
+
+        sources = self._tried()
+        failures = [(source.n, source.failure) for source in sources if source.failure]
+        if not any(source.reading or source.snippet for source in sources):
+            raise error_from(failures[0][1])
+        for n, failure in failures:
+            self._journal.note(f"[{n}] was not read. {failure.message} {failure.hint}")
+        return await self.from_sources(question, sources)
+
+    async def from_sources(self, question: str, sources: Sequence[Source]) -> Answer:
+        self._journal.progress("choosing the best passages")
+        size = sum(source.reading.chars_total for source in sources if source.reading)
+        return await self._inquiry.compute(partial(local_answer, question, sources), size)
+
+    def _in_context(self, question: str) -> tuple[str, list[str]]:
+        """A follow-up that leans on the last question gets its words, and the pages that it quoted."""
+        turns = self._inquiry.earlier_turns
+        if not turns or not _leans_back(question):
+            return question, []
+        topic = next(
+            (turn.question for turn in reversed(turns) if not _leans_back(turn.question)), turns[0].question
+        )
+        words = [word for word in query_words(topic) if word.lower() not in question.lower()]
+        question = " ".join([question, *words])
+        self._journal.note(f'read as a follow-up: "{question}"')
+        quoted = {quote.source for quote in turns[-1].answer.quotes} if turns[-1].answer else set()
+        return question, [
+            each.url for each in turns[-1].sources if each.n in quoted and self._inquiry.may_show(each.url)
+        ]
+
+    async def _search(self, question: str) -> Found:
+        found = await self._inquiry.search(question)
+        keywords = " ".join(query_words(question))
+        # Some engines want every word on the page, "what" and "does" too.
+        if (
+            not found.hits
+            and found.backend in ("searxng", "wikipedia")
+            and len(keywords) > 1
+            and keywords != question
+        ):
+            self._journal.note(f'the question found nothing, so its keywords were tried: "{keywords}"')
+            return await self._inquiry.search(keywords)
+        return found
+
+    async def _read(self, urls: list[Url], question: str) -> None:
+        """Read pages side by side. One slow site does not hold up the answer for long."""
+        options = FetchOptions(follow=True)
+        reads = {
+            asyncio.create_task(self._inquiry.read(url, "selective", question, options)): url for url in urls
+        }
+        pending = set(reads)
+        try:
+            while pending and not any(source.reading for source in self._tried()):
+                _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+            if pending:
+                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
+            if pending:
+                self._journal.emit(AnswerText((await self.from_sources(question, self._tried())).text))
+                self._journal.progress(f"waiting for {', '.join(reads[task].host for task in pending)}")
+                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+            while pending and self._inquiry.web.is_asking():  # the person may take their time
+                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+                if pending and not self._inquiry.web.is_asking():
+                    _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+        finally:
+            for task in pending:
+                task.cancel()
+            await asyncio.gather(*pending, return_exceptions=True)
+        for task, url in reads.items():
+            if task.cancelled():
+                late = TimedOut(
+                    f"{url.address} was still loading long after the other pages.", "Fetch it alone."
+                )
+                self._inquiry.give_up(url, late.failure)
+            else:
+                task.result()
+
+    def _tried(self) -> list[Source]:
+        """This turn's sources, less any whose site was denied after it was read."""
+        for source in list(self._journal.sources.values()):
+            if source.reading and (failure := self._inquiry.web.refusal(parse_url(source.url))):
+                del self._journal.sources[source.n]
+                self._inquiry.give_up(parse_url(source.url), failure)
+        return [source for _, source in sorted(self._journal.sources.items())]
+
+
+def _leans_back(question: str) -> bool:
+    words = len(query_words(question))
+    return words == 0 or (words <= 4 and bool(_REFERS_BACK.search(question)))

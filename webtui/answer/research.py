@@ -1,0 +1,100 @@
+"""The answerer with models: the main model's research loop, and the reader on one page."""
+
+from datetime import date
+
+from webtui.answer.checks import Checker
+from webtui.answer.inquiry import Inquiry, side_by_side
+from webtui.answer.prompts import TOOLS, fenced, main_system
+from webtui.answer.reader import ask_reader
+from webtui.answer.streaming import AnswerStream
+from webtui.answer.tools import Tools
+from webtui.core.answer import LOCAL, Answer, Source
+from webtui.core.errors import ModelFailed
+from webtui.core.events import AnswerText
+from webtui.core.text import shorten
+from webtui.core.url import parse_url
+from webtui.models.request import Block, Request
+
+MAX_WASTED_ROUNDS = 3
+CONTEXT_CHARS = 24_000
+
+
+class ModelAnswerer:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._journal = inquiry, inquiry.journal
+        self._model = inquiry.config.model
+        self._checker = Checker(inquiry)
+
+    async def about_page(self, prompt: str, source: Source) -> Answer:
+        await self._checker.catch_up()
+        with AnswerStream(self._journal, self._checker) as stream:
+            text = await ask_reader(self._inquiry, source, prompt, stream)
+        return self._checker.answer(text, self._model.reader)
+
+    async def research(self, question: str) -> Answer:
+        web = self._inquiry.web
+        # The system prompt and the tools never change within a question, or thinking blocks are refused.
+        instructions = web.resources.settings.instructions(web.agent)
+        system = main_system(date.today(), self._inquiry.config.answer.max_quote_chars, instructions)
+        limit = f"\n\n(Sites allowed: {self._inquiry.domains}.)" if self._inquiry.domains else ""
+        messages = [*self._earlier_messages(), {"role": "user", "content": question + limit}]
+        tools = Tools(self._inquiry, self._checker)
+        wasted = 0
+        await self._checker.catch_up()
+        while wasted < MAX_WASTED_ROUNDS:
+            self._journal.progress(f"{self._model.main} is thinking")
+            request = Request("main", self._model.main, system, messages, TOOLS)
+            with AnswerStream(self._journal, self._checker) as stream:
+                reply = await web.resources.models.reply(
+                    self._model, self._journal, question, request, stream
+                )
+            if not reply.tool_calls:
+                return self._finish(reply.text)
+            self._journal.emit(AnswerText(""))  # what it said before calling tools was not the answer
+            calls_before = tools.calls.total()
+            results = await side_by_side(map(tools.run, reply.tool_calls))
+            wasted += tools.calls.total() == calls_before
+            messages = [
+                *messages,
+                {"role": "assistant", "content": reply.blocks},
+                {"role": "user", "content": results},
+            ]
+        raise ModelFailed(
+            f"{self._model.main} kept calling tools, past their limits or with malformed input, and gave no answer.",
+            "Ask a narrower question, or use another model.",
+        )
+
+    def _finish(self, text: str) -> Answer:
+        inquiry, journal = self._inquiry, self._journal
+        read = {parse_url(source.url).address for source in inquiry.sources.values()}
+        unread = [url for url in self._checker.linked_results(text) if url.address not in read]
+        if not unread and not inquiry.sources:  # it answered from the results alone
+            unread = [parse_url(url) for url in journal.hits or ()]
+        journal.list_sources(map(inquiry.unread, unread))
+        answer = self._checker.answer(text, self._model.main)
+        if not journal.sources and inquiry.earlier_turns:
+            journal.list_sources(
+                each for each in inquiry.earlier_turns[-1].sources if each.n in inquiry.sources
+            )
+        if not journal.sources:
+            journal.note("no page was read: this answer comes from the model's own knowledge")
+        return answer
+
+    def _earlier_messages(self) -> list[Block]:
+        """The latest questions and answers that fit, so that a long thread never overflows."""
+        messages: list[Block] = []
+        room = CONTEXT_CHARS
+        for turn in reversed(self._inquiry.earlier_turns):
+            assert turn.answer
+            listing = "\n".join(f"[{each.n}] {shorten(each.title, 100)} {each.url}" for each in turn.sources)
+            said = shorten(turn.answer.text, CONTEXT_CHARS // 3)
+            # A local answer is the page's own text, which the main model never sees.
+            said = "(Answered with excerpts from these pages.)" if turn.answer.by == LOCAL else said
+            said += f"\n\nSources of this answer:\n{fenced(shorten(listing, 4000))}"
+            if (room := room - len(turn.question) - len(said)) < 0:
+                break
+            messages[:0] = [
+                {"role": "user", "content": turn.question},
+                {"role": "assistant", "content": said},
+            ]
+        return messages

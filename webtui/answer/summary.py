@@ -1,0 +1,28 @@
+"""A search's summary, for a caller that reads no pages."""
+
+from webtui.answer.inquiry import Inquiry
+from webtui.answer.keyless import KeylessAnswerer
+from webtui.core.answer import LOCAL, Answer
+from webtui.core.url import parse_url
+from webtui.web.search.query import Found
+
+
+async def summarise(inquiry: Inquiry, query: str, found: Found) -> Answer:
+    """The service's own summary if it wrote one, or else the best snippets."""
+    sources = [inquiry.unread(parse_url(hit.url)) for hit in found.hits]
+    inquiry.journal.list_sources(sources)
+    if found.summary:
+        from webtui.answer.checks import Checker
+
+        numbers = {source.url: source.n for source in sources}
+        pieces = []
+        for statement in found.summary:
+            # What cites a result that was filtered out goes with it.
+            if all(url in numbers for url in statement.urls):
+                sentence = statement.text.rstrip()
+                markers = "".join(f"[{numbers[url]}]" for url in statement.urls)
+                pieces.append(sentence + (markers and f" {markers}") + statement.text[len(sentence) :])
+        return Checker(inquiry).answer("".join(pieces), inquiry.config.model.main)
+    if not any(source.snippet for source in sources):
+        return Answer("The results have no snippets to sum up." if sources else "No results.", LOCAL)
+    return await KeylessAnswerer(inquiry).from_sources(query, sources)

@@ -1,0 +1,75 @@
+"""Low-priority subprocesses for heavy, pure functions.
+
+Threads would hold the interpreter's lock against typing, and cannot be stopped. `multiprocessing` pools
+do not start inside a Textual app.
+"""
+
+import asyncio
+import pickle
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar, cast
+
+from webtui.background.child import LENGTH_BYTES
+from webtui.background.deadline import Deadline
+from webtui.core.errors import Unreadable
+
+Result = TypeVar("Result")
+PROCESSES = 2
+
+
+class Workers:
+    def __init__(self, inline_below: int) -> None:
+        """Work on fewer than `inline_below` characters is done in place, where it beats starting a process."""
+        self._inline_below = inline_below
+        self._idle: list[Process] = []
+        self._slots = asyncio.Semaphore(PROCESSES)
+
+    async def run(self, call: Callable[[], Result], size: float, deadline: Deadline) -> Result:
+        """`call` must pickle, as a `partial` of a module's function does."""
+        if size < self._inline_below:
+            return call()
+        async with self._slots, deadline.running():
+            process = await self._free_process()
+            try:
+                result, error = await _exchange(process, call)
+            except BaseException as stop:
+                await _kill(process)
+                if isinstance(stop, asyncio.IncompleteReadError | ConnectionError):
+                    message = "The process that was reading the page stopped without a result."
+                    raise Unreadable(message, "The page may be damaged, or memory short.") from stop
+                raise
+        self._idle.append(process)
+        if error:
+            raise error
+        return cast(Result, result)
+
+    async def close(self) -> None:
+        while self._idle:
+            await _kill(self._idle.pop())
+
+    async def _free_process(self) -> Process:
+        while self._idle:
+            if (process := self._idle.pop()).returncode is None:
+                return process
+        # -P keeps the working folder off the import path. A session of its own keeps Ctrl+C from it.
+        command = (sys.executable, "-P", "-m", "webtui.background.child")
+        return await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+        )
+
+
+async def _exchange(process: Process, call: object) -> tuple[object, Exception | None]:
+    assert process.stdin and process.stdout
+    process.stdin.write(pickle.dumps(call))
+    await process.stdin.drain()
+    length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
+    return cast(tuple[object, Exception | None], pickle.loads(await process.stdout.readexactly(length)))
+
+
+async def _kill(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.communicate()

@@ -1,0 +1,155 @@
+"""The config and the administrator's policy, loaded and checked together."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from webtui.config import folders
+from webtui.config.file import ConfigFile, KeyPath, key_name, suggestion
+from webtui.config.folders import Folders
+from webtui.config.schema import AdminPolicy, AgentConfig, Config, RuleConfig, listed
+from webtui.core.errors import ConfigError, UsageError
+from webtui.core.url import parse_url
+from webtui.policy.patterns import BadPattern, PatternSet, parse_pattern
+from webtui.policy.rules import Capability, Policy, Rule, Scope
+
+
+class Settings(Struct, frozen=True):
+    config: Config
+    path: Path
+    """The config file, which need not exist."""
+    folders: Folders
+    agent: str
+    """The agent in force at the start."""
+    policies: dict[str, Policy]
+    """By agent name."""
+    local_hosts: PatternSet
+    is_given: bool
+    """The file was named with --config, so it has to exist."""
+    stamp: tuple[object, ...]
+
+    def instructions(self, agent: str) -> str:
+        return self.config.agents.get(agent, AgentConfig()).instructions
+
+    def policy(self, agent: str) -> Policy:
+        if agent not in self.policies:
+            raise ConfigError(
+                f'There is no agent "{agent}" in {self.path}.', suggestion(agent, self.policies)
+            )
+        return self.policies[agent]
+
+    def is_outdated(self) -> bool:
+        return self.stamp != _stamp(self.path)
+
+
+def load_settings(path: Path | None = None, agent: str | None = None) -> Settings:
+    """Raises ConfigError unless every rule of every agent is sound."""
+    places = folders.find_folders()
+    config_path = path.expanduser().absolute() if path else places.config_file
+    stamp = _stamp(config_path)
+    file = ConfigFile.read(config_path, required=path is not None)
+    config = file.load(Config)
+    _check_services(file, config)
+
+    shared = _administrator_rules() + _rules(file, config.rules, "global", ("rules",))
+    policies = {
+        name: Policy(name, str(file.path), profile.default, shared + _agent_rules(file, name, profile))
+        for name, profile in {"default": AgentConfig(), **config.agents}.items()
+    }
+    if config.default_agent not in policies:
+        problem = f'there is no agent "{config.default_agent}"'
+        raise file.error(("default_agent",), problem, suggestion(config.default_agent, policies))
+    local_hosts = _patterns(file, config.fetch.local_hosts, ("fetch", "local_hosts"))
+    active = config.default_agent if agent is None else agent
+    settings = Settings(config, config_path, places, active, policies, local_hosts, path is not None, stamp)
+    settings.policy(active)
+    return settings
+
+
+def _stamp(config_path: Path) -> tuple[object, ...]:
+    """Changes whenever either file does."""
+
+    def of(path: Path) -> object:
+        try:
+            status = path.stat()
+        except OSError as error:
+            return error.errno
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    return of(config_path), of(folders.ADMIN_POLICY)
+
+
+def _administrator_rules() -> tuple[Rule, ...]:
+    file = ConfigFile.read(folders.ADMIN_POLICY, "administrator's policy")
+    policy = file.load(AdminPolicy)
+    for index, rule in enumerate(policy.rules):
+        if rule.effect == "allow":
+            hint = 'Use "deny" or "ask", with `exclude` for the sites to leave open.'
+            raise file.error(("rules", index, "effect"), "this file can only restrict", hint)
+    rules = _rules(file, policy.rules, "administrator", ("rules",))
+    if policy.web_tools:
+        return rules
+    return (Rule("web", "deny", "administrator", str(file.path), "web_tools = false"), *rules)
+
+
+def _agent_rules(file: ConfigFile, name: str, agent: AgentConfig) -> tuple[Rule, ...]:
+    rules = list(_rules(file, agent.rules, "agent", ("agents", name, "rules")))
+    capabilities: tuple[Capability, ...] = ("web_search", "web_fetch")
+    for capability in capabilities:
+        names = {"web", capability}
+        if names & set(listed(agent.excluded_tools)):
+            rules.append(Rule(capability, "deny", "agent", str(file.path), f"agents.{name}.excludedTools"))
+        elif agent.tools is not None and not names & set(listed(agent.tools)):
+            rules.append(Rule(capability, "deny", "agent", str(file.path), f"agents.{name}.tools"))
+    return tuple(rules)
+
+
+def _rules(file: ConfigFile, written: list[RuleConfig], scope: Scope, table: KeyPath) -> tuple[Rule, ...]:
+    rules = []
+    for index, rule in enumerate(written):
+        key = (*table, index)
+        if rule.capability == "web_search" and (rule.match is not None or rule.exclude):
+            raise file.error(
+                (*key, "exclude" if rule.match is None else "match"),
+                "a web_search rule cannot name sites",
+                'Use capability = "web_fetch": results from a site that it denies are hidden.',
+            )
+        match = _patterns(file, rule.match, (*key, "match"))
+        exclude = _patterns(file, rule.exclude, (*key, "exclude"))
+        rules.append(Rule(rule.capability, rule.effect, scope, str(file.path), key_name(key), match, exclude))
+    return tuple(rules)
+
+
+def _patterns(file: ConfigFile, written: list[str] | str | None, key: KeyPath) -> PatternSet:
+    patterns = []
+    for index, text in enumerate(listed(written)):
+        try:
+            patterns.append(parse_pattern(text))
+        except BadPattern as error:
+            where = key if isinstance(written, str) else (*key, index)
+            hint = 'Patterns look like "example.com", "*.example.com" or "example.com:8443/docs".'
+            raise file.error(where, str(error), hint) from error
+    return PatternSet(patterns)
+
+
+def _check_services(file: ConfigFile, config: Config) -> None:
+    search, model = config.search, config.model
+    endpoints = [
+        ("search", name, getattr(search, name)) for name in search.__struct_fields__ if "_url" in name
+    ]
+    for table, name, text in [*endpoints, ("model", "base_url", model.base_url)]:
+        try:
+            has_password = text and parse_url(text).had_credentials
+        except UsageError as error:
+            raise file.error((table, name), str(error).rstrip("."), error.failure.hint) from error
+        if has_password:
+            raise file.error(
+                (table, name), "it holds a password", "Secrets never go in this file; remove it."
+            )
+    if "searxng" in listed(search.backends) and not search.searxng_url:
+        hint = 'Add searxng_url = "http://127.0.0.1:8888" under [search].'
+        raise file.error(("search", "backends"), "searxng needs search.searxng_url", hint)
+    if model.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", model.api_key_env):
+        hint = "Put the key in an environment variable, and that variable's name here."
+        raise file.error(("model", "api_key_env"), "this is not the name of a variable", hint)

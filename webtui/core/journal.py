@@ -1,0 +1,87 @@
+"""The running record of one job."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from webtui.core.answer import Answer, Hit, Source, Usage
+from webtui.core.events import Event, Listener, Note, PageEnded, Progress, Results, Traced
+from webtui.core.outcome import Outcome, Step
+from webtui.core.text import one_line
+
+
+class Journal:
+    """Every layer reports here. It passes events on at once, and keeps all that an interrupted job got done."""
+
+    def __init__(self, question: str = "", listener: Listener | None = None) -> None:
+        self.question = question
+        self.answer: Answer | None = None
+        self.hits: dict[str, Hit] | None = None
+        self.sources: dict[int, Source] = {}
+        self.consents: dict[str, bool] = {}
+        """What the person answered for each site. "Once" means for this job."""
+        self._listener = listener
+        self._started_at = time.time()
+        self._notes: list[str] = []
+        self._steps: list[Step] = []
+        self._usage: dict[str, Usage] = {}
+
+    def emit(self, event: Event) -> None:
+        if self._listener:
+            self._listener(event)
+
+    def progress(self, text: str, done: int = 0, total: int = 0) -> None:
+        self.emit(Progress(one_line(text), done, total))
+
+    def note(self, text: str) -> None:
+        if (text := one_line(text)) not in self._notes:
+            self._notes.append(text)
+            self.emit(Note(text))
+
+    def trace(self, kind: str, about: str, **facts: Any) -> None:
+        step = Step(kind, about, {name: value for name, value in facts.items() if value is not None})
+        self._steps.append(step)
+        self.emit(Traced(step))
+
+    def found(self, results: Results) -> None:
+        self.hits = self.hits or {}
+        for hit in results.hits:
+            self.hits.setdefault(hit.url, hit)
+        self.emit(results)
+
+    def page_ended(self, url: str, source: Source) -> None:
+        self.sources[source.n] = source
+        self.emit(PageEnded(url, source))
+
+    def list_sources(self, sources: Iterable[Source]) -> None:
+        """Put sources in the footer that this job did not try to read."""
+        for source in sources:
+            self.sources.setdefault(source.n, source)
+
+    def used(self, model: str, usage: Usage) -> None:
+        before = self._usage.get(model, Usage())
+        self._usage[model] = Usage(
+            before.input_tokens + usage.input_tokens,
+            before.output_tokens + usage.output_tokens,
+            before.searches + usage.searches,
+            None if usage.cost_usd is None else round((before.cost_usd or 0) + usage.cost_usd, 8),
+        )
+
+    def outcome(self, **ending: Any) -> Outcome:
+        so_far = Outcome(
+            self.question,
+            self._started_at,
+            None if self.hits is None else tuple(self.hits.values()),
+            self.answer,
+            tuple(self.sources[n] for n in sorted(self.sources)),
+            tuple(self._notes),
+            dict(self._usage),
+            tuple(self._steps),
+        )
+        return replace(so_far, **ending)
+
+
+def milliseconds_since(start: float) -> int:
+    return round((time.monotonic() - start) * 1000)

@@ -1,0 +1,53 @@
+"""How a job ended. History stores these types, so a field can be added but never renamed."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from webtui.core.answer import Answer, Hit, Source, Usage
+from webtui.core.errors import EXIT_INTERRUPTED, Failure
+
+
+class Step(Struct, frozen=True):
+    """One entry of the trace."""
+
+    kind: str
+    """url, rule, proxy, hop, convert, read, search, model, checks, site or failed."""
+    about: str
+    """The page's URL, the query or the question. Steps that share it belong together."""
+    facts: dict[str, Any] = {}
+
+
+class Outcome(Struct, frozen=True):
+    """All that a job produced. A failure can stand beside an answer, when the model failed."""
+
+    question: str = ""
+    """The question, query or prompt."""
+    started_at: float = 0.0
+    hits: tuple[Hit, ...] | None = None
+    """None when there was no search."""
+    answer: Answer | None = None
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+    usage: dict[str, Usage] = {}
+    trace: tuple[Step, ...] = ()
+    failure: Failure | None = None
+    interrupted: bool = False
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_INTERRUPTED if self.interrupted else self.failure.exit_code if self.failure else 0
+
+
+class Thread(Struct):
+    """A question and its follow-ups. It gets an id when its first turn is saved."""
+
+    id: int | None = None
+    turns: list[Outcome] = []
+
+
+class ThreadSummary(Struct, frozen=True):
+    id: int
+    title: str
+    updated_at: float
+    turns: int

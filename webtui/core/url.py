@@ -1,0 +1,191 @@
+"""The URL normaliser. Rules, the cache and the request all see the one spelling that it gives."""
+
+import ipaddress
+import re
+import socket
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from msgspec import Struct
+
+from webtui.core.errors import UsageError
+from webtui.core.text import shorten
+
+MAX_URL_CHARS = 8192
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+# "localhost:8000" and "user:secret@host" start like a scheme but have none.
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_USER_WITHOUT_SCHEME = re.compile(r"(?!mailto:|https?:)[^/?#@:]+:[^/?#]+@", re.IGNORECASE)
+_HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+_ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)$")
+_PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_WEB_ADDRESS = re.compile(
+    r"(?:[^\s/@]+@)?(?:localhost|\[[0-9a-f:.]+\]|\d+(?:\.\d+){3}|[\w-]+(?=:\d)|(?:[\w-]+\.)+[^\W\d_][\w-]+\.?)"
+    r"(?::\d+)?(?:[/?#]\S*)?",
+    re.IGNORECASE,
+)
+
+
+class Url(Struct, frozen=True):
+    """An http(s) URL in ASCII, with no credentials. Build one with `parse_url`."""
+
+    scheme: str
+    host: str
+    explicit_port: int | None
+    path: str
+    query: str = ""
+    fragment: str = ""
+    had_credentials: bool = False
+
+    @property
+    def port(self) -> int:
+        return self.explicit_port or _DEFAULT_PORTS[self.scheme]
+
+    @property
+    def authority(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == _DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    @property
+    def target(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
+
+    @property
+    def address(self) -> str:
+        """The URL without its fragment: what names a page."""
+        return self.origin + self.target
+
+    def __str__(self) -> str:
+        return f"{self.address}#{self.fragment}" if self.fragment else self.address
+
+    def join(self, reference: str) -> "Url":
+        try:
+            joined = urljoin(self.address, reference.strip())
+        except ValueError as error:
+            raise _malformed(reference, "its host is not valid") from error
+        return parse_url(joined)
+
+
+def parse_url(text: str) -> Url:
+    """Read a URL as people paste it. With no scheme it is https, or http on loopback."""
+    if len(text) > MAX_URL_CHARS:
+        raise _malformed(text, f"it is longer than {MAX_URL_CHARS:,} characters")
+    bare = _unwrapped(text)
+    scheme = None if _USER_WITHOUT_SCHEME.match(bare) else _SCHEME.match(bare)
+    if scheme and scheme[1].lower() not in _DEFAULT_PORTS:
+        raise _malformed(text, "only http and https are read")
+    if not scheme and re.match(r"[.~]|/(?!/)", bare):
+        raise _malformed(text, "it looks like a file, and only http and https are read")
+    # Browsers read a backslash before the query as a slash, and so would the next server.
+    rest = re.sub(r"^[^?#]*", lambda head: head[0].replace("\\", "/"), bare[scheme.end() if scheme else 0 :])
+    try:
+        parts = urlsplit("//" + rest.lstrip("/"))
+        host = normal_host(parts.hostname or "")
+    except ValueError as error:
+        raise _malformed(text, "its host is missing or not valid") from error
+    try:
+        port = parts.port
+    except ValueError:
+        port = 0
+    if port == 0:
+        raise _malformed(text, "its port is not a number from 1 to 65535")
+    name = scheme[1].lower() if scheme else "http" if is_loopback(host) and port != 443 else "https"
+    return Url(
+        name,
+        host,
+        None if port == _DEFAULT_PORTS[name] else port,
+        normal_path(parts.path),
+        _encoded(parts.query),
+        _encoded(parts.fragment),
+        had_credentials=bool(parts.username or parts.password),
+    )
+
+
+def absolute_url(text: str) -> Url | None:
+    """A URL from a service or a model, where a bad one is only passed over."""
+    try:
+        return parse_url(text) if "://" in text else None
+    except UsageError:
+        return None
+
+
+def looks_like_url(text: str) -> bool:
+    """Tell a URL from a question, where one input takes both."""
+    bare = _unwrapped(text)
+    return bool(re.match(r"[a-z]+://", bare, re.IGNORECASE) or _WEB_ADDRESS.fullmatch(bare[:MAX_URL_CHARS]))
+
+
+def normal_host(host: str) -> str:
+    """Lower-case ASCII with no trailing dot, and one spelling for each IP address. Raises ValueError."""
+    if ":" in host:
+        address = ipaddress.IPv6Address(host.partition("%")[0])
+        return str(address.ipv4_mapped or address)
+    host = unquote(host).lower()
+    if not host.isascii():
+        import idna  # its tables take 10 ms, and few hosts need them
+
+        host = idna.encode(host, uts46=True).decode()
+    host = host.removesuffix(".")
+    if len(host) > 253 or not _HOST_NAME.fullmatch(host):
+        raise ValueError(host)
+    if not _ENDS_IN_NUMBER.search(host):
+        return host
+    try:  # resolvers read 127.1, 0x7f.1 and 2130706433 as addresses
+        return socket.inet_ntoa(socket.inet_aton(host))
+    except OSError as error:
+        raise ValueError(host) from error
+
+
+def normal_path(path: str) -> str:
+    kept: list[str] = []
+    segments = _encoded(path).split("/")[1:]
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments and segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)
+
+
+def ip_literal(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    address = ip_literal(host)
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
+
+
+def _unwrapped(text: str) -> str:
+    # Mail and chat programs wrap a URL in brackets, break it over lines and pad it with invisible spaces.
+    bare = re.sub(r"[\t\r\n\u200b\u200e\u200f\ufeff]", "", text).strip()
+    if len(bare) > 1 and bare[0] + bare[-1] in ("<>", '""', "''", "``", "“”", "()"):
+        return bare[1:-1].strip()
+    return bare
+
+
+def _encoded(part: str) -> str:
+    def respell(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return "%25"
+        character = chr(int(escape[1], 16))
+        return character if _UNRESERVED.match(character) else escape[0].upper()
+
+    return quote(_PERCENT.sub(respell, part), safe="%/:?@!$&'()*+,;=[]", errors="replace")
+
+
+def _malformed(text: str, reason: str) -> UsageError:
+    # With a broken URL there is no telling where a password ends, so all before the last @ goes.
+    shown = shorten(text.rpartition("@")[2].strip(), 100)
+    return UsageError(
+        f'"{shown}" is not a web address: {reason}.', "Give a URL such as https://example.com/page."
+    )

@@ -1,0 +1,216 @@
+"""The engine: it starts jobs, and builds one gate for each agent."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from webtui.answer.inquiry import Inquiry
+from webtui.background.workers import Workers
+from webtui.config.settings import Settings, load_settings
+from webtui.core.errors import Failure, UsageError, error_from
+from webtui.core.events import Approver, Listener
+from webtui.core.journal import Journal
+from webtui.core.outcome import Thread
+from webtui.core.secrets import without_credentials
+from webtui.core.text import clean, one_line
+from webtui.core.url import Url, absolute_url, parse_url
+from webtui.engine.jobs import Job
+from webtui.engine.requests import AddSite, Ask, Fetch, Search
+from webtui.engine.turns import Turn
+from webtui.policy.patterns import DomainFilter
+from webtui.policy.rules import Policy, Rule
+from webtui.store.history import History
+from webtui.web.consent import Consent
+from webtui.web.gate import FetchOptions, Web
+from webtui.web.hops import Hops
+from webtui.web.resources import Resources
+from webtui.web.search.query import MAX_QUERY_CHARS, checked_query
+
+# Below these sizes a page is converted in place. A command has nothing else to do meanwhile; the app has keys.
+_INLINE_CHARS_IN_APP = 20_000
+_INLINE_CHARS_IN_COMMAND = 500_000
+MAX_RESULTS = 100
+
+
+class Engine:
+    """Use it on a running event loop, and `close` it at the end.
+
+    The methods that change rules raise WebtuiError. Those of `history` and `library` do too, and they
+    block, so the app calls them through `asyncio.to_thread`.
+    """
+
+    def __init__(
+        self, settings: Settings, approver: Approver | None = None, interactive: bool = False
+    ) -> None:
+        self.agent = settings.agent
+        self._approver = approver
+        workers = Workers(_INLINE_CHARS_IN_APP if interactive else _INLINE_CHARS_IN_COMMAND)
+        self._resources = Resources(settings, workers)
+        self.history = History(self._resources.store)
+        self.library = self._resources.library
+        self._hops = Hops(self._resources)
+        self._webs: dict[str, Web] = {}
+        self._jobs: set[Job] = set()
+        self._typed_origins: set[str] = set()
+
+    @property
+    def settings(self) -> Settings:
+        return self._resources.settings
+
+    @property
+    def policy(self) -> Policy:
+        return self.settings.policy(self.agent)
+
+    def ask(self, request: Ask, listener: Listener | None = None, thread: Thread | None = None) -> Job:
+        """Give the same `thread` again for a follow-up."""
+        journal = Journal(without_credentials(one_line(request.question)), listener)
+        thread = thread or Thread()
+        turn = self._turn(thread, journal)
+
+        async def work(web: Web) -> None:
+            from webtui.answer.answering import give_answer
+
+            domains = DomainFilter(request.allowed_domains, request.blocked_domains)
+            question = checked_query(request.question)
+            web.check_search()
+            inquiry = Inquiry(web, journal, thread.turns, domains, request.offline)
+            turn.begin()
+            await give_answer(inquiry, question)
+
+        return self._start(journal, work, turn)
+
+    def search(self, request: Search, listener: Listener | None = None) -> Job:
+        journal = Journal(without_credentials(one_line(request.query)), listener)
+
+        async def work(web: Web) -> None:
+            if not 1 <= request.limit <= MAX_RESULTS:
+                raise UsageError(f"The limit must be from 1 to {MAX_RESULTS}.", "Ask for 10, say.")
+            domains = DomainFilter(request.allowed_domains, request.blocked_domains)
+            inquiry = Inquiry(web, journal, domains=domains, offline=request.offline)
+            found = await inquiry.search(request.query, limit=request.limit)
+            if request.summarise:
+                from webtui.answer.summary import summarise
+
+                journal.answer = await summarise(inquiry, journal.question, found)
+
+        return self._start(journal, work)
+
+    def fetch(self, request: Fetch, listener: Listener | None = None, thread: Thread | None = None) -> Job:
+        """With a prompt and a `thread`, the answer becomes a turn of that thread."""
+        prompt = without_credentials(clean(request.prompt).strip())
+        journal = Journal(prompt, listener)
+        turn = self._turn(thread, journal) if thread and prompt else None
+
+        async def work(web: Web) -> None:
+            url = parse_url(request.url)
+            if max(len(prompt), len(request.terms)) > MAX_QUERY_CHARS:
+                raise UsageError(
+                    f"A prompt or terms can have at most {MAX_QUERY_CHARS:,} characters.", "Shorten it."
+                )
+            if request.refresh and request.offline:
+                raise UsageError("--refresh and --offline cannot be combined.", "Give one or the other.")
+            options = FetchOptions(
+                typed=self._is_typed(web, url, request),
+                follow=request.follow,
+                allow_http=request.allow_http,
+                cache_use="refresh" if request.refresh else "normal",
+            )
+            terms = one_line(request.terms) or one_line(prompt)
+            mode = request.mode or ("selective" if terms else "truncated")
+            inquiry = Inquiry(web, journal, thread.turns if thread and turn else (), offline=request.offline)
+            source = await inquiry.read(url, mode, terms, options, request.whole_page)
+            if source.failure:
+                raise error_from(source.failure)
+            if prompt:
+                from webtui.answer.answering import give_answer
+
+                if turn:
+                    turn.begin()
+                await give_answer(inquiry, prompt, source)
+
+        return self._start(journal, work, turn)
+
+    def add_site(self, request: AddSite, listener: Listener | None = None) -> Job:
+        from webtui.engine.crawl import Crawl
+
+        journal = Journal("", listener)
+        return self._start(journal, lambda web: Crawl(web, journal, request).run())
+
+    def refusal(self, url: str) -> Failure | None:
+        """Why a page that is in memory or in history may not be shown now."""
+        parsed = absolute_url(url)
+        return self._web(self.agent).refusal(parsed) if parsed else None
+
+    def switch_agent(self, name: str) -> None:
+        """Running jobs keep the agent that they started with."""
+        self.reload()
+        self.settings.policy(name)
+        self.agent = name
+
+    def deny_site(self, url: str) -> str:
+        """Save a rule, for every agent, against the URL's site. Returns the pattern."""
+        from webtui.config.edit import add_rule
+
+        site = parse_url(url).host.removeprefix("www.")
+        add_rule(self.settings.path, None, {"capability": "web_fetch", "effect": "deny", "match": [site]})
+        self.reload()
+        return site
+
+    def remove_rule(self, rule: Rule) -> None:
+        """`rule.is_removable` tells whether this can work."""
+        from webtui.config.edit import remove_rule
+
+        remove_rule(self.settings.path, self.agent, rule)
+        self.reload()
+
+    def reload(self) -> None:
+        """Take up any change to the config or the policy. Every job starts with this."""
+        if self.settings.is_outdated():
+            self._resources.settings = load_settings(self.settings.path if self.settings.is_given else None)
+            for web in self._webs.values():
+                web.stop_denied()
+
+    async def close(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+        await asyncio.gather(*(job.outcome() for job in self._jobs))
+        await self._resources.close()
+
+    def _start(
+        self, journal: Journal, work: Callable[[Web], Awaitable[object]], turn: Turn | None = None
+    ) -> Job:
+        web = self._web(self.agent)
+
+        async def run() -> None:
+            self.reload()
+            await work(web)
+
+        job = Job(journal, run, turn.end if turn else None)
+        self._jobs.add(job)
+        job.when_done(self._jobs.discard)
+        return job
+
+    def _turn(self, thread: Thread, journal: Journal) -> Turn:
+        return Turn(thread, journal, self.history if self.settings.config.history.enabled else None)
+
+    def _web(self, agent: str) -> Web:
+        if agent not in self._webs:
+            consent = Consent(self._approver, partial(self._always_allow, agent))
+            self._webs[agent] = Web(agent, self._resources, self._hops, consent)
+        return self._webs[agent]
+
+    def _always_allow(self, agent: str, site: str) -> None:
+        from webtui.config.edit import add_rule
+
+        rule = {"capability": "web_fetch", "effect": "allow", "match": [site]}
+        add_rule(self.settings.path, agent, rule if site else {"capability": "web_search", "effect": "allow"})
+        self.reload()
+
+    def _is_typed(self, web: Web, url: Url, request: Fetch) -> bool:
+        """Whether the person typed this URL, or it is a link within an origin that they typed."""
+        origin = web.spellings(url, request.allow_http)[0].origin
+        if request.given_by == "person":
+            self._typed_origins.add(origin)
+            return True
+        referrer = absolute_url(request.referrer) if request.given_by == "page" else None
+        return bool(referrer and referrer.origin == origin and origin in self._typed_origins)

@@ -1,0 +1,133 @@
+"""An outcome as JSON, as markdown and as a trace. The JSON keys are promised surface."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import to_builtins
+
+from webtui.answer.footer import sources_footer
+from webtui.core.answer import Source, Usage
+from webtui.core.markdown import escape
+from webtui.core.outcome import Outcome, Step, Thread
+from webtui.core.text import clean, counted, one_line
+
+SCHEMA = 1
+LONG_FACTS = ("system", "given")
+"""The facts of a step that hold the exact text given to a model."""
+
+
+def json_line(ok: bool = True, **keys: Any) -> str:
+    return json.dumps({"schema": SCHEMA, "ok": ok, **keys}, ensure_ascii=False)
+
+
+def outcome_keys(outcome: Outcome, trace: bool = False) -> dict[str, Any]:
+    """The keys that apply. The caller adds `content` or `results`."""
+    answer = outcome.answer and {
+        "text": outcome.answer.text,
+        "by": outcome.answer.by,
+        "quotes": [
+            {"text": each.text, "source": each.source, "on_page": each.on_page}
+            for each in outcome.answer.quotes
+        ],
+    }
+    keys = {
+        "answer": answer,
+        "sources": [_source_keys(source) for source in outcome.sources],
+        "notes": list(outcome.notes),
+        "usage": to_builtins(outcome.usage),
+        "trace": trace and [{"step": step.kind, "about": step.about, **step.facts} for step in outcome.trace],
+        "error": to_builtins(outcome.failure),
+        "interrupted": outcome.interrupted,
+    }
+    applying = {name: value for name, value in keys.items() if value or (name == "sources" and answer)}
+    return {"ok": outcome.exit_code == 0, **applying}
+
+
+def _source_keys(source: Source) -> dict[str, Any]:
+    keys: dict[str, Any] = {"n": source.n, "url": source.url, "title": source.title, "status": source.status}
+    if reading := source.reading:
+        keys |= {
+            "cached": source.cached,
+            "fetched_at": timestamp(source.fetched_at or 0),
+            "content_type": reading.document.content_type,
+            "mode": reading.mode,
+            "chars_read": reading.chars_read,
+            "chars_total": reading.chars_total,
+        }
+    return keys | ({"error": to_builtins(source.failure)} if source.failure else {})
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def answer_markdown(outcome: Outcome) -> str:
+    """The answer with its Sources footer, safe to paste into another markdown viewer."""
+    from webtui.answer.prose import inert
+
+    parts = []
+    if outcome.interrupted:
+        parts.append("*This turn was interrupted.*")
+    if outcome.failure:
+        parts.append(f"*Failed:* {escape(outcome.failure.message)}")
+    if outcome.answer:
+        parts.append(inert(outcome.answer.text))
+    if outcome.answer or outcome.sources:
+        parts.append(sources_footer(outcome.sources, now=outcome.started_at))
+    return "\n\n".join(parts)
+
+
+def thread_markdown(thread: Thread) -> str:
+    turns = (
+        f"# {escape(one_line(turn.question))}\n\n*{timestamp(turn.started_at)}*\n\n{answer_markdown(turn)}\n"
+        for turn in thread.turns
+    )
+    return "\n".join(turns)
+
+
+def thread_json(thread: Thread, trace: bool = True) -> str:
+    turns = [
+        {"question": turn.question, "asked_at": timestamp(turn.started_at), **outcome_keys(turn, trace)}
+        for turn in thread.turns
+    ]
+    return json_line(id=thread.id, turns=turns)
+
+
+def step_line(step: Step) -> str:
+    """A step's short facts on one line."""
+    facts = (
+        f"{name}={value}"
+        for name, value in step.facts.items()
+        if name not in LONG_FACTS and (name, value) != ("url", step.about)
+    )
+    return one_line(f"{step.kind}: {', '.join(facts)}")
+
+
+def trace_text(steps: Iterable[Step]) -> str:
+    """The whole trace, with each page's or query's steps together."""
+    groups: dict[str, list[str]] = {}
+    for step in steps:
+        lines = groups.setdefault(step.about, [one_line(step.about)])
+        lines.append(f"  {step_line(step)}")
+        for name in LONG_FACTS:
+            if text := step.facts.get(name):
+                lines += [f"    {name}:", *(f"    | {line}" for line in clean(text).split("\n"))]
+    return "\n".join(line for lines in groups.values() for line in lines)
+
+
+def usage_line(model: str, usage: Usage) -> str:
+    searches = (
+        f", {usage.searches} {'search' if usage.searches == 1 else 'searches'}" if usage.searches else ""
+    )
+    price = (
+        "price unknown"
+        if usage.cost_usd is None
+        else f"${usage.cost_usd:.4f}"
+        if usage.cost_usd >= 0.0001
+        else "under $0.0001"
+    )
+    return (
+        f"{model}: {counted(usage.input_tokens, 'token')} in, {usage.output_tokens:,} out{searches}, {price}"
+    )

@@ -1,0 +1,137 @@
+"""The page cache. It holds single hops, so a hit passes the same checks as a request."""
+
+import sqlite3
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from webtui import __version__
+from webtui.core.errors import StorageError
+from webtui.core.page import Document
+from webtui.store.sqlite import connect, is_damage, use_wal, writing
+
+Result = TypeVar("Result")
+_ROW_OVERHEAD_BYTES = 600
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS hops (key TEXT PRIMARY KEY, fetched_at REAL, size INTEGER, hop BLOB);
+CREATE INDEX IF NOT EXISTS hops_by_age ON hops (fetched_at, size);
+"""
+
+
+class Hop(msgspec.Struct, frozen=True):
+    """One URL's answer: a page, or the `Location` of a redirect."""
+
+    status: int
+    fetched_at: float
+    private: bool
+    """It came from a loopback, private or link-local address."""
+    document: Document | None = None
+    location: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    storable: bool = True
+
+
+class CacheInfo(msgspec.Struct, frozen=True):
+    entries: int
+    size: int
+
+
+class Cache:
+    """Its methods block, may run on any thread, and raise StorageError."""
+
+    def __init__(self, path: Path, max_bytes: int) -> None:
+        self.path = path
+        self.max_bytes = max_bytes
+        self._db: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+
+    def get(self, address: str) -> Hop | None:
+        query = "SELECT hop FROM hops WHERE key = ?"
+        row = self._with_db(lambda db: db.execute(query, (_key(address),)).fetchone())
+        try:
+            return msgspec.msgpack.decode(row[0], type=Hop) if row else None
+        except (ValueError, TypeError):  # a damaged row is a miss, and the next write replaces it
+            return None
+
+    def put(self, address: str, hop: Hop) -> None:
+        data = msgspec.msgpack.encode(hop)
+        size = len(data) + 2 * len(address) + _ROW_OVERHEAD_BYTES
+        if size > self.max_bytes:
+            return self.forget(address)
+
+        def store(db: sqlite3.Connection) -> None:
+            with writing(db):
+                db.execute(
+                    "REPLACE INTO hops VALUES (?, ?, ?, ?)", (_key(address), hop.fetched_at, size, data)
+                )
+                self._trim(db)
+
+        return self._with_db(store)
+
+    def forget(self, address: str) -> None:
+        self._with_db(lambda db: db.execute("DELETE FROM hops WHERE key = ?", (_key(address),)))
+
+    def info(self) -> CacheInfo:
+        query = "SELECT count(*), coalesce(sum(size), 0) FROM hops"
+        return CacheInfo(*self._with_db(lambda db: db.execute(query).fetchone()))
+
+    def clear(self) -> None:
+        self._with_db(
+            lambda db: db.executescript("DELETE FROM hops; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._disconnect()
+
+    def _trim(self, db: sqlite3.Connection) -> None:
+        """Drop the oldest hops until the pages in use, part-filled ones included, fit the cap."""
+        used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        oldest = "DELETE FROM hops WHERE rowid = (SELECT rowid FROM hops ORDER BY fetched_at LIMIT 1)"
+        while db.execute(used).fetchone()[0] > self.max_bytes and db.execute(oldest).rowcount:
+            pass
+
+    def _with_db(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        with self._lock:
+            try:
+                try:
+                    return work(self._connection())
+                except sqlite3.DatabaseError as error:
+                    if not is_damage(error):
+                        raise
+                    self._disconnect()
+                    for suffix in ("", "-wal", "-shm"):
+                        Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                    return work(self._connection())
+            except (sqlite3.Error, OSError) as error:
+                self._disconnect()
+                message = (
+                    f"The cache {self.path} cannot be used: {getattr(error, 'strerror', None) or error}."
+                )
+                raise StorageError(
+                    message, "Check the disk's free space and the folder's permissions."
+                ) from error
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = connect(self.path, wait_seconds=3)
+            self._db.execute("PRAGMA synchronous = OFF")  # a cache is not worth waiting for the disk
+            use_wal(self._db)
+            self._db.executescript(
+                f"PRAGMA journal_size_limit = 1000000; PRAGMA wal_autocheckpoint = 200; {_SCHEMA}"
+            )
+        return self._db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+
+def _key(address: str) -> str:
+    # A hop holds a converted page, and another release may convert it better.
+    return f"{__version__} {address}"

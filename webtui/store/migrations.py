@@ -1,0 +1,47 @@
+"""The store's format. Append a migration to change it, and never edit one that was released."""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        # A page's text is kept once, however many turns and library pages use it.
+        "CREATE TABLE documents (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, body BLOB NOT NULL)",
+        """CREATE TABLE threads (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, title TEXT NOT NULL, updated_at REAL NOT NULL)""",
+        "CREATE INDEX threads_by_time ON threads (updated_at)",
+        """CREATE TABLE turns (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            thread_id INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
+            outcome BLOB NOT NULL)""",
+        "CREATE INDEX turns_by_thread ON turns (thread_id)",
+        """CREATE TABLE turn_sources (
+            turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+            n INTEGER NOT NULL,
+            url TEXT NOT NULL,
+            document_id INTEGER NOT NULL REFERENCES documents,
+            PRIMARY KEY (turn_id, n))""",
+        "CREATE INDEX turn_sources_by_url ON turn_sources (url)",
+        "CREATE INDEX turn_sources_by_document ON turn_sources (document_id)",
+        """CREATE VIRTUAL TABLE turn_index USING fts5 (
+            text, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+        """CREATE TABLE pages (
+            id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, title TEXT NOT NULL, fetched_at REAL NOT NULL,
+            private INTEGER NOT NULL, document_id INTEGER NOT NULL REFERENCES documents)""",
+        "CREATE INDEX pages_by_document ON pages (document_id)",
+        # One row a section. The rowid is the page's id times 65536, plus the section's number.
+        """CREATE VIRTUAL TABLE page_index USING fts5 (
+            title, heading, text, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+        # `url` is the folder, and `start` the URL that the person gave.
+        """CREATE TABLE sites (
+            id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, start TEXT NOT NULL, updated_at REAL NOT NULL)""",
+        """CREATE TABLE site_pages (
+            site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            PRIMARY KEY (site_id, url))""",
+        "CREATE INDEX site_pages_by_url ON site_pages (url)",
+        # The links that `library add` has come upon, in the order found.
+        """CREATE TABLE site_links (
+            site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            state TEXT NOT NULL CHECK (state IN ('waiting', 'read', 'skipped')),
+            UNIQUE (site_id, url))""",
+    ),
+)

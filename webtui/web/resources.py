@@ -1,0 +1,57 @@
+"""What the gates of all agents share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from webtui.background.threads import in_thread
+from webtui.background.workers import Workers
+from webtui.config.settings import Settings
+from webtui.models.service import Models
+from webtui.store.cache import Cache
+from webtui.store.database import Store
+from webtui.store.library import Library
+
+if TYPE_CHECKING:
+    from webtui.web.http import Http
+
+REQUESTS_AT_ONCE = 8
+REQUESTS_PER_SITE = 4
+
+
+class Resources:
+    def __init__(self, settings: Settings, workers: Workers) -> None:
+        self.settings = settings
+        """Replaced when the config changes, so read it at each use."""
+        self.workers = workers
+        self.cache = Cache(settings.folders.cache_file, int(settings.config.cache.max_megabytes * 1e6))
+        self.store = Store(settings.folders.store_file)
+        self.library = Library(self.store)
+        self.models = Models()
+        self._http: Http | None = None
+        self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._site_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    async def http(self) -> "Http":
+        """Loaded on first use and off the event loop: a cached page does not need it."""
+        if self._http is None:
+            module = await in_thread(lambda: import_module("webtui.web.http"))
+            self._http = self._http or module.Http()
+        return self._http
+
+    @asynccontextmanager
+    async def slot(self, site: str) -> AsyncIterator[None]:
+        # The site's slot comes first, so that a queue for one slow site holds no shared slot.
+        async with self._site_slots.setdefault(site, asyncio.Semaphore(REQUESTS_PER_SITE)), self._slots:
+            yield
+
+    async def close(self) -> None:
+        if self._http:
+            await self._http.close()
+        await self.models.close()
+        await self.workers.close()
+        self.cache.close()
+        self.store.close()

@@ -1,0 +1,1 @@
+"""Search back ends, and the chain that tries them in order."""

@@ -1,0 +1,80 @@
+"""Calling a search service's JSON API. Its address comes from the config, so it is trusted."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from msgspec.structs import replace
+
+from webtui.core.errors import SearchFailed
+from webtui.core.secrets import without_secrets
+from webtui.core.text import duration, shorten
+from webtui.core.url import parse_url
+from webtui.web.resources import Resources
+
+Shape = TypeVar("Shape")
+SEARCH_SECONDS = 15
+_MAX_BYTES = 5_000_000
+_OTHER_SERVICE = "or choose another service in search.backends."
+
+
+class Endpoint:
+    def __init__(self, resources: Resources, base: str, path: str, hints: Mapping[int, str]) -> None:
+        """`base` may already end in the API's own path. `hints` gives the next step for a status."""
+        self._resources = resources
+        self._hints = hints
+        url = parse_url(base)
+        folder = url.path.rstrip("/")
+        is_complete = folder.rpartition("/")[2] == path.rpartition("/")[2]
+        self.url = replace(url, path=folder if is_complete else folder + path)
+
+    async def call(
+        self,
+        shape: type[Shape],
+        parameters: Mapping[str, Any] = {},
+        headers: Mapping[str, str] = {},
+        post: Mapping[str, Any] | None = None,
+    ) -> Shape:
+        url = replace(self.url, query="&".join(filter(None, (self.url.query, urlencode(parameters)))))
+        if not all(value.isascii() for value in headers.values()):
+            raise SearchFailed("its API key holds characters that no key has", "Copy the key again.")
+        sent = {
+            "Accept": "application/json",
+            **headers,
+            **({"Content-Type": "application/json"} if post else {}),
+        }
+        http = await self._resources.http()
+        async with self._resources.slot(url.origin), self._time_limit():
+            body = msgspec.json.encode(post) if post else None
+            reply = await http.request(url, sent, max_bytes=_MAX_BYTES, public_only=False, post=body)
+        said = _complaint(reply.body)
+        if reply.status == 200 and not said:
+            try:
+                return msgspec.json.decode(reply.body, type=shape)
+            except (ValueError, RecursionError) as error:
+                message = f"{url.authority} did not answer with search results"
+                raise SearchFailed(message, f"Check its URL under [search], {_OTHER_SERVICE}") from error
+        wait = f", and asks to wait {duration(min(reply.retry_after, 1e9))}" if reply.retry_after else ""
+        what = "is throttling requests" if reply.status == 429 else "refused the query"
+        hint = self._hints.get(reply.status) or self._hints.get(0) or f"Try again later, {_OTHER_SERVICE}"
+        raise SearchFailed(
+            f"{url.authority} {what} (status {reply.status}{said and ': ' + said}){wait}", hint
+        )
+
+    def _time_limit(self) -> asyncio.Timeout:
+        return asyncio.timeout(min(SEARCH_SECONDS, self._resources.settings.config.fetch.timeout_seconds))
+
+
+def _complaint(body: bytes) -> str:
+    """The text of a JSON error. Each service nests it in its own way, and some send it with status 200."""
+    try:
+        node = msgspec.json.decode(body)
+    except (ValueError, RecursionError):
+        return ""
+    node = (node.get("error") or node.get("detail")) if isinstance(node, dict) else None
+    if isinstance(node, dict):
+        parts = (node.get(key) for key in ("code", "message", "detail", "info", "error"))
+        node = ": ".join(str(part) for part in parts if part) or "error"
+    return shorten(without_secrets(str(node or "")), 200)

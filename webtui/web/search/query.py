@@ -1,0 +1,83 @@
+"""What a search back end is asked, and what it gives back."""
+
+import re
+from typing import Protocol
+
+from msgspec import Struct
+
+from webtui.core.answer import Hit
+from webtui.core.errors import UsageError
+from webtui.core.secrets import without_credentials
+from webtui.core.text import one_line
+from webtui.policy.patterns import DomainFilter
+
+DEFAULT_LIMIT = 10
+MAX_QUERY_CHARS = 4000
+
+_RELEASE = r"(?:versions?|releases?|updates?|news|developments?|announcements?|headlines)"
+_WANTS_RECENT = re.compile(
+    rf"\b(?:latest|newest|most recent)(?: [\w.+#-]+){{0,3}} {_RELEASE}\b"
+    r"|\b(?:recent|breaking|today's)(?: [\w.+#-]+){0,3} (?:news|developments|announcements|headlines)\b"
+    r"|\bnews\b.*\b(?:today|this (?:week|month|year))\b",
+    re.IGNORECASE,
+)
+# "How do I install the latest version" is about a method, which has no date.
+_LEAVE_ALONE = re.compile(
+    r"(?<!\d)(?:19|20)\d\d(?!\d)|^how\b|[\"`]"
+    r"|\b(?:install|upgrade|get|check|download|fetch|pull|find|api|script|command|pin|tag|error)\b",
+    re.IGNORECASE,
+)
+
+
+class Query(Struct, frozen=True):
+    text: str
+    limit: int
+    domains: DomainFilter
+
+    @property
+    def allowed_hosts(self) -> list[str]:
+        return list(dict.fromkeys(pattern.host for pattern in self.domains.allowed.patterns))
+
+    @property
+    def blocked_hosts(self) -> list[str]:
+        """Only hosts that are blocked whole: the service would hide too much for the others."""
+        patterns = self.domains.blocked.patterns
+        return [each.host for each in patterns if not (each.path or each.port or each.subdomains_only)]
+
+
+class Statement(Struct, frozen=True):
+    """A piece of a service's own summary, with the URLs that it cites."""
+
+    text: str
+    urls: tuple[str, ...] = ()
+
+
+class ResultPage(Struct, frozen=True):
+    hits: list[Hit]
+    more: bool = False
+    summary: tuple[Statement, ...] = ()
+
+
+class Found(Struct, frozen=True):
+    backend: str
+    hits: tuple[Hit, ...]
+    summary: tuple[Statement, ...] = ()
+
+
+class SearchBackend(Protocol):
+    async def search(self, query: Query, page: int) -> ResultPage:
+        """Pages count from 0. Throttled, blocked or unreachable raises; it is never an empty page."""
+
+
+def checked_query(text: str) -> str:
+    query = one_line(text)
+    if len(query) < 2:
+        raise UsageError("A query needs at least 2 characters.", "Type a few words or a question.")
+    if len(query) > MAX_QUERY_CHARS:
+        raise UsageError(f"A query can have at most {MAX_QUERY_CHARS:,} characters.", "Shorten it.")
+    return without_credentials(query)
+
+
+def with_year(query: str, year: int) -> str:
+    """Add the year to a query that asks for news or the latest version, and names no year."""
+    return f"{query} {year}" if _WANTS_RECENT.search(query) and not _LEAVE_ALONE.search(query) else query
