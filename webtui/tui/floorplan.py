@@ -34,7 +34,7 @@ def plan(size: Size, tab: Tab, sources: int, zoomed: bool) -> dict[str, Region]:
     elif columns(size) == 1:
         inputs, middle = body.split_horizontal(2)
         search, fetch = inputs.split_horizontal(1)
-        panes = {"header": header, "search": search, "fetch": fetch, **_middle(middle, tab, sources)}
+        panes = {"header": header, "search": search, "fetch": fetch, **_middle(middle, tab, sources, 1)}
     else:
         panes = {"header": header, **_columns(body, columns(size), tab, sources)}
     return {**panes, "status": status, "footer": footer}
@@ -47,13 +47,13 @@ def _columns(body: Region, count: int, tab: Tab, sources: int) -> dict[str, Regi
     results, fetch = left.split_horizontal(-_FETCH_HEIGHT)
     panes = {"search": search, "results": results, "fetch": fetch}
     if count == 2:
-        return panes | _middle(middle, tab, sources)
+        return panes | _middle(middle, tab, sources, 2)
     middle, right = middle.split_vertical(-side)
     trace, jobs = right.split_horizontal(-_FETCH_HEIGHT)
-    return panes | _middle(middle, tab, sources) | {"trace": trace, "jobs": jobs}
+    return panes | _middle(middle, tab, sources, 2) | {"trace": trace, "jobs": jobs}
 
 
-def _middle(region: Region, tab: Tab, sources: int) -> dict[str, Region]:
+def _middle(region: Region, tab: Tab, sources: int, border_rows: int) -> dict[str, Region]:
     rows = min(max(sources, 1), max(region.height // 6, 1))
-    reader, footer = region.split_horizontal(-1 - rows)
+    reader, footer = region.split_horizontal(-border_rows - rows)
     return {tab: reader, "sources": footer}

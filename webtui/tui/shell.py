@@ -3,21 +3,27 @@
 import asyncio
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
+from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from webtui.config.file import suggestion
 from webtui.config.settings import Settings
-from webtui.core.errors import Failure, UsageError
+from webtui.core.errors import WebtuiError
 from webtui.core.text import clean, one_line
-from webtui.core.url import parse_url
+from webtui.core.url import Url
 from webtui.tui.keymap import Keymap
-from webtui.tui.memory import Memory
+from webtui.tui.recall import Recall
 from webtui.tui.themes import DEFAULT_THEME, Themes
+from webtui.tui.widgets.dialogs import Question
+from webtui.tui.widgets.painted import span
+from webtui.tui.widgets.rows import Entry
 
+Value = TypeVar("Value")
 _ERROR_SECONDS = 12
 
 
@@ -30,19 +36,20 @@ class Shell(App[None], inherit_bindings=False):
         self.settings = settings
         self.keymap = Keymap(config.keys, settings.path)
         self.themes = Themes(settings.folders.themes)
-        self.memory = Memory(settings.folders.data / "app.toml", keep_inputs=config.history.enabled)
+        self.recall = Recall(settings.folders.data / "inputs.json" if config.history.enabled else None)
+        self.crash: Exception | None = None
         self.problems = self.keymap.problems + self.themes.problems
         if config.theme not in self.themes.themes:
             hint = suggestion(config.theme, self.themes.themes)
             self.problems.append(
                 f'In the config {settings.path}: theme: there is no "{config.theme}". {hint}'
             )
+        self.problems = list(map(one_line, self.problems))
         super().__init__()
         for theme in self.themes.themes.values():
             self.register_theme(theme)
-        wanted = (self.memory.theme(config.theme), config.theme, DEFAULT_THEME)
         # Setting `theme` itself would style the whole screen twice before the first frame.
-        self.set_reactive(App.theme, next(name for name in wanted if name in self.themes.themes))
+        self.set_reactive(App.theme, config.theme if config.theme in self.themes.themes else DEFAULT_THEME)
         self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
 
@@ -69,6 +76,10 @@ class Shell(App[None], inherit_bindings=False):
                 return True
         return False
 
+    def action_perform(self, action: str) -> None:
+        """For clicks on the tabs in a border."""
+        self.perform(action)
+
     def _performers(self) -> Iterator[Any]:
         if self.focused:
             yield self.focused
@@ -76,26 +87,47 @@ class Shell(App[None], inherit_bindings=False):
         yield from getattr(self.screen, "performers", ())
         yield self
 
+    def _fatal_error(self) -> None:
+        # Textual would print a traceback with every local variable. `run` raises the error instead.
+        self.crash = self._exception
+        self._close_messages_no_wait()
+
     def do_quit(self) -> None:
         self.exit()
+
+    def pick(self, dialog: ModalScreen[Value | None], then: Callable[[Value], object]) -> None:
+        """Show a dialog, and go on if something was chosen."""
+
+        def closed(value: Value | None) -> None:
+            if value is not None:
+                self.call_later(then, value)
+
+        self.push_screen(dialog, closed)
+
+    def confirm(self, title: str, text: str, then: Callable[[], object]) -> None:
+        choices = [Entry(False, [span("No")]), Entry(True, [span("Yes")])]
+        self.pick(Question(title, text, choices), lambda agreed: agreed and then())
 
     def tell(self, message: str) -> None:
         self.clear_notifications()
         self.notify(one_line(message), markup=False, timeout=2 + len(message) / 25)
 
-    def complain(self, failure: Failure) -> None:
-        message = f"{one_line(failure.message)}\n{one_line(failure.hint)}"
-        self.notify(message, markup=False, severity="error", timeout=_ERROR_SECONDS)
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show a failure, with its hint, and go on."""
+        try:
+            yield
+        except WebtuiError as error:
+            self.notify(
+                f"{error}\n{error.failure.hint}", markup=False, severity="error", timeout=_ERROR_SECONDS
+            )
 
     def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(clean(text))
         self.tell(f"Copied {what}.")
 
-    def browse(self, url: str) -> None:
-        try:
-            self.run_worker(self._browse(str(parse_url(url))))
-        except UsageError as error:
-            self.complain(error.failure)
+    def browse(self, url: Url) -> None:
+        self.run_worker(self._browse(str(url)))
 
     async def _browse(self, url: str) -> None:
         # In a process and session of its own, a browser can neither write on our screen nor read our keys.

@@ -87,6 +87,17 @@ class LazyDocument:
             return Stretch.within(index, row[0][0], row[-1][1])
         return Stretch.within(index, block.start, block.end)
 
+    def block_offset(self, place: Place) -> int:
+        """Where the block that holds a place starts in the markdown."""
+        chunk = self.chunks[place.chunk]
+        line = max(
+            (block.line for block in self.flow(place.chunk).blocks if block.start <= place.at + 1), default=0
+        )
+        rest = self.source.markdown[chunk.start : chunk.end].split(
+            "\n", max(line - chunk.opening.count("\n"), 0)
+        )[-1]
+        return chunk.end - len(rest)
+
     def offset_of(self, place: Place) -> int:
         """Roughly where a place is in the markdown."""
         chunk = self.chunks[place.chunk]

@@ -1,11 +1,11 @@
-"""The part of the reader that draws a document and scrolls it."""
+"""The part of the reader that draws a document, scrolls it and follows the mouse."""
 
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Size
 from textual.strip import Strip
 
 from webtui.core.page import Document
-from webtui.tui.reader.document import LazyDocument, Place
+from webtui.tui.reader.document import LazyDocument, Place, Stretch
 from webtui.tui.reader.paint import MARGINS, Highlight, paint
 from webtui.tui.reader.viewport import Viewport
 from webtui.tui.widgets.painted import Painted
@@ -22,11 +22,17 @@ class Pager(Painted, can_focus=True):
     def __init__(self, markdown: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.viewport = Viewport(LazyDocument(plain_document(markdown)), 74, 20)
+        self.selection: Stretch | None = None
+        self._pressed_at: Place | None = None
         self._strips: list[Strip] | None = None
 
     @property
     def document(self) -> LazyDocument:
         return self.viewport.document
+
+    def load(self, document: LazyDocument) -> None:
+        self.viewport = Viewport(document, self.viewport.width, self.viewport.height)
+        self.selection = self._pressed_at = None
 
     def highlights(self) -> list[Highlight]:
         return []
@@ -40,23 +46,18 @@ class Pager(Painted, can_focus=True):
         self._strips = None
 
     def on_resize(self) -> None:
-        self._fit()
-        self.redraw()
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._fit()  # a frame can be drawn before the resize event arrives
-        return super().render_lines(crop)
+        self.fit(self.size)
 
     def render_line(self, y: int) -> Strip:
         if self._strips is None:
             self._strips = paint(self.viewport, self.highlights(), self.palette)
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width)
 
-    def _fit(self) -> None:
-        size = max(self.size.width - MARGINS, 8), self.size.height
-        if self.size.height and size != (self.viewport.width, self.viewport.height):
-            self.viewport.resize(*size)
-            self._strips = None
+    def fit(self, size: Size) -> None:
+        wanted = max(size.width - MARGINS, 8), size.height
+        if size.height > 0 and wanted != (self.viewport.width, self.viewport.height):
+            self.viewport.resize(*wanted)
+            self.redraw()
 
     def scroll_lines(self, lines: int) -> None:
         self.viewport.scroll(lines)
@@ -98,3 +99,43 @@ class Pager(Painted, can_focus=True):
     def do_go_to_bottom(self) -> None:
         self.viewport.jump_to_end()
         self.redraw()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button != 1 or not (cell := event.get_content_offset(self)):
+            return
+        self.capture_mouse()
+        self.selection = None
+        if cell.x == self.size.width - 1:
+            self._drag_bar(cell.y)
+        else:
+            self._pressed_at = self.viewport.place_at(cell.x - 1, cell.y)
+        self.redraw()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        x, y = event.get_content_offset_capture(self)
+        if self.app.mouse_captured is not self:
+            return
+        if self._pressed_at is None:
+            self._drag_bar(y)
+        else:
+            if not 0 <= y < self.size.height:
+                self.viewport.scroll(1 if y > 0 else -1)
+            start, end = sorted((self._pressed_at, self.viewport.place_at(x - 1, y)))
+            self.selection = Stretch(start, end) if start < end else None
+            self.redraw()
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+        pressed_at, self._pressed_at = self._pressed_at, None
+        if pressed_at and not self.selection:
+            self.clicked(pressed_at)
+
+    def clicked(self, place: Place) -> None:
+        pass
+
+    def _drag_bar(self, y: int) -> None:
+        share = max(y, 0) / max(self.size.height - 1, 1)
+        if share >= 1:
+            self.do_go_to_bottom()
+        else:
+            self.go_to(self.document.place_near(int(share * len(self.document.source.markdown))))

@@ -3,19 +3,24 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from textual import events
-from textual.content import Content
 from textual.message import Message
 
 from webtui.core.page import Document
-from webtui.core.text import one_line, shorten
+from webtui.core.text import shorten
 from webtui.tui.reader.document import LazyDocument, Place, Stretch
 from webtui.tui.reader.finder import Finder
 from webtui.tui.reader.links import PlacedLink, link_at, links_from
 from webtui.tui.reader.pager import Pager
 from webtui.tui.reader.paint import Highlight
-from webtui.tui.reader.viewport import Viewport
+
+
+class Bookmark(NamedTuple):
+    markdown: str
+    """A place means nothing in any other text."""
+    place: Place
+    link: PlacedLink | None
 
 
 class Reader(Pager):
@@ -30,16 +35,12 @@ class Reader(Pager):
         """Shown in the bottom border when there is no link or search to show."""
         self.link: PlacedLink | None = None
         self.quotes: list[Stretch] = []
-        self.selection: Stretch | None = None
         self.finder: Finder | None = None
         self._stepping = asyncio.Lock()
-        self._pressed_at: Place | None = None
 
     def show(self, document: Document, *, citations: bool = False) -> None:
-        lazy = LazyDocument(document, citations=citations)
-        self.viewport = Viewport(lazy, self.viewport.width, self.viewport.height)
+        self.load(LazyDocument(document, citations=citations))
         self.quotes = []
-        self._pressed_at = None
         self.clear_marks()
 
     def update(self, document: Document, *, citations: bool = False) -> None:
@@ -62,6 +63,14 @@ class Reader(Pager):
             self.viewport.reveal(self.quotes[0])
         self.redraw()
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.document.source.markdown, self.viewport.anchor, self.link)
+
+    def restore(self, bookmark: Bookmark) -> None:
+        if bookmark.markdown == self.document.source.markdown and self.document.has(bookmark.place.chunk):
+            self.link = bookmark.link
+            self.go_to(bookmark.place)
+
     def clear_marks(self) -> None:
         self.workers.cancel_group(self, "find")
         self.link = self.selection = self.finder = None
@@ -83,10 +92,6 @@ class Reader(Pager):
 
     def redraw(self) -> None:
         super().redraw()
-        if self.size.height:
-            self._describe()
-
-    def _describe(self) -> None:
         about = self.caption
         if self.finder:
             about = f"/{shorten(self.finder.words, 30)}  {self.finder.tally}"
@@ -94,9 +99,8 @@ class Reader(Pager):
             about = f"source {link.target}" if isinstance(link.target, int) else link.target
         start, end = self.viewport.extent()
         position = "" if (start, end) == (0, 1) else f"{end:.0%}"
-        parts = shorten(one_line(about), max(self.size.width - 12, 8)), position
-        subtitle = " · ".join(filter(None, parts))
-        self.border_subtitle = Content(subtitle) if subtitle else None
+        parts = shorten(about, max(self.viewport.width - 9, 8)), position
+        self.set_caption(" · ".join(filter(None, parts)))
 
     def _in_view(self, stretch: Stretch) -> bool:
         start, end = self.viewport.visible()
@@ -173,7 +177,11 @@ class Reader(Pager):
         links: Sequence[PlacedLink] = in_view or list(links_from(self.document, start, -1))
         return next((link for link in links if isinstance(link.target, int)), None)
 
-    # Selection
+    def clicked(self, place: Place) -> None:
+        if link := link_at(self.document, place):
+            self.post_message(self.LinkChosen(self, link))
+
+    # Code
 
     def select_next_code(self) -> str | None:
         """Select the first code block in view, or the one after the selected one, and return its text."""
@@ -193,41 +201,3 @@ class Reader(Pager):
         if self.document.source.verbatim:
             return self.document.source.markdown
         return self.document.whole_code(self.selection.start.chunk, block)
-
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.button != 1 or not (cell := event.get_content_offset(self)):
-            return
-        self.capture_mouse()
-        self.selection = None
-        if cell.x == self.size.width - 1:
-            self._drag_bar(cell.y)
-        else:
-            self._pressed_at = self.viewport.place_at(cell.x - 1, cell.y)
-        self.redraw()
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        x, y = event.get_content_offset_capture(self)
-        if self.app.mouse_captured is not self:
-            over_link = link_at(self.document, self.viewport.place_at(x - 1, y))
-            self.styles.pointer = "pointer" if over_link else "default"
-        elif self._pressed_at is None:
-            self._drag_bar(y)
-        else:
-            if not 0 <= y < self.size.height:
-                self.viewport.scroll(1 if y > 0 else -1)
-            start, end = sorted((self._pressed_at, self.viewport.place_at(x - 1, y)))
-            self.selection = Stretch(start, end) if start < end else None
-            self.redraw()
-
-    def on_mouse_up(self) -> None:
-        self.release_mouse()
-        pressed_at, self._pressed_at = self._pressed_at, None
-        if pressed_at and not self.selection and (link := link_at(self.document, pressed_at)):
-            self.post_message(self.LinkChosen(self, link))
-
-    def _drag_bar(self, y: int) -> None:
-        share = max(y, 0) / max(self.size.height - 1, 1)
-        if share >= 1:
-            self.do_go_to_bottom()
-        else:
-            self.go_to(self.document.place_near(int(share * len(self.document.source.markdown))))

@@ -1,18 +1,31 @@
 """One-row text fields."""
 
+import re
+
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widgets import Input
 
+from webtui.core.secrets import without_credentials
 from webtui.core.text import one_line
 from webtui.tui.widgets.painted import Painted, span
 
 _LONGEST_INPUT = 8192
 
 
+def without_passwords(text: str) -> str:
+    """Typed text as it may be shown and kept. A URL may be typed without its scheme."""
+    return re.sub(r"^[<\"']*[^\s/?#@:]+:[^\s/?#]*@", "", without_credentials(one_line(text)))
+
+
 class Field(Input, Painted):
     """An input that draws its own label, since every widget adds to the time of the first frame."""
+
+    DEFAULT_CSS = """
+    Field, Field:focus { height: 1; border: none; background: transparent; background-tint: transparent; }
+    Field:ansi > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
+    """
 
     def __init__(self, label: str, placeholder: str, *, id: str | None = None) -> None:
         super().__init__(placeholder=placeholder, id=id)
@@ -43,10 +56,12 @@ class RecallingField(Field):
     _draft = ""
 
     def take(self) -> str:
-        """The text, which is remembered from now on."""
-        self.shell.memory.add_input(str(self.id), self.value)
+        """The text as it was typed. It is remembered, less any password."""
+        self.shell.recall.add(str(self.id), without_passwords(self.value))
         self._steps_back = 0
-        return self.value.strip()
+        typed = self.value.strip()
+        self.fill(without_passwords(typed))
+        return typed
 
     def do_line_up(self) -> None:
         self._recall(self._steps_back + 1)
@@ -57,7 +72,7 @@ class RecallingField(Field):
     def _recall(self, steps_back: int) -> None:
         if self._steps_back == 0:
             self._draft = self.value
-        earlier = [text for text in self.shell.memory.inputs(str(self.id)) if text != self._draft]
+        earlier = [text for text in self.shell.recall.inputs(str(self.id)) if text != self._draft]
         if 0 <= steps_back <= len(earlier):
             self._steps_back = steps_back
             self.fill(earlier[-steps_back] if steps_back else self._draft)

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from rich.segment import Segment
+from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from webtui.core.text import clean
+from webtui.core.text import clean, one_line
 from webtui.render.flow import Roles, Span
 from webtui.render.palette import Palette
 
@@ -26,6 +27,7 @@ class Painted(Widget):
     # Textual's selection counts screen lines, which a lazy document does not have.
     ALLOW_SELECT = False
     _palette: Palette | None = None
+    _caption_text = ""
 
     @property
     def shell(self) -> "Shell":
@@ -40,6 +42,12 @@ class Painted(Widget):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._palette = None
+
+    def set_caption(self, text: str) -> None:
+        """Write in the bottom border."""
+        if text != self._caption_text:
+            self._caption_text = text
+            self.border_subtitle = Content(one_line(text)) if text else None
 
     def strip(self, spans: Iterable[Span], under: Roles = ()) -> Strip:
         return Strip(

@@ -1,0 +1,58 @@
+"""The command palette, help and the choice of theme."""
+
+from textual.app import ComposeResult
+
+from webtui.tui.actions import ACTIONS
+from webtui.tui.reader.widget import Reader
+from webtui.tui.shell import Shell
+from webtui.tui.widgets.dialogs import Dialog, Picker
+from webtui.tui.widgets.painted import span
+from webtui.tui.widgets.rows import Entry
+
+_ABOUT_KEYS = "Letters are text in a field, and keys everywhere else. To rebind an id, set it under `[keys]`."
+
+
+class Help(Dialog[None]):
+    DEFAULT_CSS = "Help Reader { height: 100vh; max-height: 100%; } Help > Vertical { height: 92%; }"
+
+    def __init__(self, markdown: str) -> None:
+        super().__init__("Keys", "↑ ↓ and space scroll · esc closes")
+        self.reader = Reader(markdown)
+
+    def compose(self) -> ComposeResult:
+        yield self.box(self.reader)
+
+    def do_help(self) -> None:
+        self.close()
+
+
+class Menus:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+
+    def do_help(self) -> None:
+        self._shell.push_screen(Help(f"{_ABOUT_KEYS}\n\n{self._shell.keymap.reference()}"))
+
+    def do_command_palette(self) -> None:
+        shell = self._shell
+        entries = [
+            Entry(
+                action.id,
+                [span(action.description)],
+                [span(" ".join(shell.keymap.keys(action.id)), "accent")],
+            )
+            for action in ACTIONS.values()
+        ]
+        shell.pick(Picker("Commands", entries), shell.perform)
+
+    def do_switch_theme(self) -> None:
+        names = list(self._shell.themes.themes)
+        entries = [Entry(name, [span(name)]) for name in names]
+        self._shell.pick(Picker("Theme", entries, cursor=names.index(self._shell.theme)), self._use_theme)
+
+    def _use_theme(self, name: str) -> None:
+        from webtui.config.edit import save_theme
+
+        self._shell.theme = name
+        with self._shell.reporting():
+            save_theme(self._shell.settings.path, name)

@@ -1,0 +1,1 @@
+"""The parts of the main screen. They show jobs and post intents, and never call the engine."""

@@ -1,0 +1,80 @@
+"""How each page was read, down to the text that each model was given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from webtui.core.markdown import fenced
+from webtui.core.outcome import Step
+from webtui.tui.job import Job
+from webtui.tui.panes.lists import short_url
+from webtui.tui.panes.wording import as_text
+from webtui.tui.reader.pager import plain_document
+from webtui.tui.reader.widget import Reader
+
+_EMPTY = "How each page is read appears here: the rule, each hop, the cache, and what a model was given."
+_WORDING = {
+    "ms": "{} ms",
+    "bytes": "{:,} bytes",
+    "chars": "{:,} characters",
+    "chars_read": "{:,} read",
+    "chars_total": "{:,} in all",
+    "age_seconds": "{:,} s old",
+    "results": "{} results",
+    "hidden": "{} hidden by a rule",
+    "quotes": "{} quotes",
+    "on_page": "{} on the page",
+    "input_tokens": "{:,} tokens in",
+    "output_tokens": "{:,} out",
+    "terms": "terms “{}”",
+    **dict.fromkeys(("status", "content_type", "effect", "reason", "mode", "backend", "change"), "{}"),
+    **dict.fromkeys(("url", "role", "model", "code", "message", "error", "proxy"), "{}"),
+}
+
+
+class TracePane(Reader):
+    def __init__(self) -> None:
+        super().__init__(_EMPTY, id="trace")
+        self._job: Job | None = None
+        self._state: object = None
+
+    def show_job(self, job: Job | None) -> None:
+        state = job and (len(job.steps), len(job.sources), job.is_running)
+        if job is self._job and state == self._state:
+            return
+        document = plain_document((job and "\n\n".join(_sections(job))) or _EMPTY)
+        (self.update if job is self._job else self.show)(document)
+        self._job, self._state = job, state
+
+
+def _sections(job: Job) -> Iterator[str]:
+    from webtui.engine.formats import LONG_FACTS, usage_line
+
+    if job.outcome and job.outcome.usage:
+        yield "### Usage"
+        yield "\n".join(f"- {as_text(usage_line(*each))}" for each in job.outcome.usage.items())
+    groups: dict[str, list[str]] = {}
+    texts: list[str] = []
+    for step in job.steps:
+        facts = [_fact(step, name, value) for name, value in step.facts.items() if name not in LONG_FACTS]
+        for name in filter(step.facts.get, LONG_FACTS):
+            number = len(texts) + 1
+            facts.append(f"[{'instructions' if name == 'system' else 'text given'}](#text-{number})")
+            about = as_text(f"To the {step.facts.get('role')} model, for {step.about}")
+            texts.append(f"### Text {number}\n\n{about}\n\n{fenced(step.facts[name])}")
+        groups.setdefault(step.about, []).append(f"- **{step.kind}** {' · '.join(filter(None, facts))}")
+    for about, lines in groups.items():
+        source = job.source_for(about)
+        yield f"### {as_text(f'[{source.n}] {short_url(about)}' if source else short_url(about))}"
+        yield "\n".join(lines)
+    if job.notes:
+        yield "### Notes"
+        yield "\n".join(f"- {as_text(note)}" for note in job.notes)
+    yield from texts
+
+
+def _fact(step: Step, name: str, value: Any) -> str:
+    if name == "server_markdown":
+        return "the server sent markdown" if value else ""
+    if value in ("", "any site") or (name == "url" and value == step.about.partition("#")[0]):
+        return ""
+    return as_text(_WORDING.get(name, name.replace("_", " ") + " {}").format(value))

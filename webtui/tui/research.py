@@ -1,0 +1,124 @@
+"""The current thread and the running jobs. This is the app's only way to the engine."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from webtui.background.threads import in_thread
+from webtui.config.settings import Settings
+from webtui.core.errors import ConfigError, Failure
+from webtui.core.events import Approver, Done, Event, Results
+from webtui.core.outcome import Thread
+from webtui.core.url import absolute_url
+from webtui.engine.requests import Ask, Fetch
+from webtui.tui.job import Job
+from webtui.tui.widgets.field import without_passwords
+
+if TYPE_CHECKING:
+    from webtui.engine.engine import Engine
+
+
+class Research:
+    def __init__(self, settings: Settings, approver: Approver, changed: Callable[[], object]) -> None:
+        self.changed = changed
+        """Redraws the panes. While jobs run, the screen also does that by the clock."""
+        self.thread = Thread()
+        self.turns: list[Job] = []
+        self.turn: Job | None = None
+        """The one on screen."""
+        self.running: list[Job] = []
+        self._settings, self._approver = settings, approver
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from webtui.engine.engine import Engine  # too slow for the first frame
+
+        return Engine(self._settings, self._approver, interactive=True)
+
+    @property
+    def _is_started(self) -> bool:
+        return "engine" in vars(self)
+
+    @property
+    def settings(self) -> Settings:
+        return self.engine.settings if self._is_started else self._settings
+
+    @property
+    def agent(self) -> str:
+        return self.engine.agent if self._is_started else self._settings.agent
+
+    async def warm_up(self) -> None:
+        """Load the engine while the person types their first question."""
+        await in_thread(lambda: import_module("webtui.engine.engine"))
+
+    async def close(self) -> None:
+        self.changed = lambda: None
+        if self._is_started:
+            await self.engine.close()
+
+    def use_thread(self, thread: Thread) -> None:
+        """Jobs of the thread before go on, and are saved to it."""
+        self.thread = thread
+        self.turns = [Job.saved(outcome) for outcome in thread.turns]
+        self.turn = self.turns[-1] if self.turns else None
+        self.changed()
+
+    def ask(self, request: Ask) -> Job:
+        job = Job(without_passwords(request.question))
+        job.cancel = self.engine.ask(request, self._listener(job), self.thread).cancel
+        return self._add(job)
+
+    def fetch(self, request: Fetch) -> Job:
+        """With a prompt it is a turn of the thread. Without one, the page is for the person to read."""
+        if not request.prompt and not request.mode:
+            request = replace(request, mode="full")
+        job = Job(without_passwords(request.prompt), without_passwords(request.url), request)
+        job.cancel = self.engine.fetch(request, self._listener(job), self.thread).cancel
+        return self._add(job)
+
+    def follow(self, url: str, referrer: str = "") -> Job:
+        """Fetch a URL that the person chose but did not type: a link on `referrer`, or a result."""
+        return self.fetch(Fetch(url, given_by="page" if referrer else "other", referrer=referrer))
+
+    def follow_redirect(self, job: Job, source_url: str, location: str) -> Job:
+        request = job.request or Fetch("")
+        following = self.fetch(replace(request, url=location, given_by="page", referrer=source_url))
+        following.redirects = job.redirects + 1
+        return following
+
+    def reload(self, job: Job, url: str) -> Job:
+        request = job.request or Fetch(url, given_by="other")
+        return self.fetch(replace(request, prompt="", mode=None, refresh=True))
+
+    def refusal(self, url: str) -> Failure | None:
+        """Why the rules now forbid a page that was read earlier."""
+        try:
+            return self.engine.refusal(url)
+        except ConfigError as error:  # the agent has gone from the config
+            return error.failure
+
+    def hides(self, url: str) -> bool:
+        """Whether a result is from a site that was denied after the search."""
+        policy, parsed = self.settings.policies.get(self.agent), absolute_url(url)
+        return bool(policy and parsed and policy.for_fetch(parsed).denies_site)
+
+    def _add(self, job: Job) -> Job:
+        self.running.append(job)
+        if job.question:
+            self.turns.append(job)
+            self.turn = job
+        self.changed()
+        return job
+
+    def _listener(self, job: Job) -> Callable[[Event], None]:
+        def listen(event: Event) -> None:
+            job.apply(event)
+            if isinstance(event, Done):
+                self.running.remove(job)
+            if isinstance(event, Done | Results):
+                self.changed()
+
+        return listen
