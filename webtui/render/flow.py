@@ -6,8 +6,9 @@ character after any resize. Find, highlights, selection and scrolling all rely o
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 Roles = tuple[str, ...]
 """Names in the palette, outermost first."""
@@ -30,8 +31,7 @@ class Link(NamedTuple):
     """A URL as it was written, or the number of a cited source."""
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     """A paragraph, heading, code block, table or rule. Lists and quotes are only margins."""
 
     kind: Literal["text", "heading", "code", "table", "rule"]
@@ -47,16 +47,15 @@ class Block:
     language: str = ""
     code: str = ""
     """A code block as it was written, tabs included."""
-    rows: list[list[Range]] = field(default_factory=list)
-    alignments: list[str] = field(default_factory=list)
+    rows: list[list[Range]] = []
+    alignments: list[str] = []
 
 
-@dataclass(slots=True)
-class Flow:
+class Flow(Struct):
     text: str = ""
-    blocks: list[Block] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    runs: list[tuple[int, Roles]] = field(default_factory=list)
+    blocks: list[Block] = []
+    links: list[Link] = []
+    runs: list[tuple[int, Roles]] = []
     """Where each change of style starts."""
 
     def append(self, text: str, roles: Roles = ()) -> None:

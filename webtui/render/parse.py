@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from webtui.core.markdown import parser
 from webtui.core.text import clean
@@ -62,8 +63,7 @@ def _code_text(code: str) -> str:
     return clean(code).replace("\u2028", " ").replace("\u2029", " ").expandtabs(4)
 
 
-@dataclass
-class _Container:
+class _Container(Struct):
     """An open list item or quote."""
 
     marker: Span

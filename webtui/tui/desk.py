@@ -35,7 +35,7 @@ _FOOTER_OF = {"sites": "question", "prompt": "url", "trace": "page", "find": "qu
 class Desk(Widget):
     DEFAULT_CSS = """
     Desk {
-        #answer, #page, #trace, #results, #jobs, &.columns #sources, &.columns SearchPane, &.columns FetchPane {
+        Reader, #results, #jobs, &.columns #sources, &.columns SearchPane, &.columns FetchPane {
             border: round $border-blurred;
             border-title-color: $text-muted;
             border-subtitle-color: $text-muted;

@@ -1,7 +1,8 @@
 """What the app knows of one job, built up from its events. Every pane is drawn from this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from webtui.core import events
 from webtui.core.answer import Hit, Source
@@ -10,8 +11,7 @@ from webtui.core.outcome import Outcome, Step
 from webtui.engine.requests import Fetch
 
 
-@dataclass(eq=False)
-class Job:
+class Job(Struct, eq=False):
     question: str = ""
     """Empty when a page is only being opened."""
     url: str = ""
@@ -19,15 +19,15 @@ class Job:
     request: Fetch | None = None
     redirects: int = 0
     """How many reported redirects the person followed to get here."""
-    progress: events.Progress = field(default_factory=lambda: events.Progress("starting"))
-    hits: dict[str, Hit] = field(default_factory=dict)
-    searches: list[events.Results] = field(default_factory=list)
-    pages: dict[str, Source | None] = field(default_factory=dict)
+    progress: events.Progress = events.Progress("starting")
+    hits: dict[str, Hit] = {}
+    searches: list[events.Results] = []
+    pages: dict[str, Source | None] = {}
     """By the URL asked for. None while it is being read."""
-    sources: dict[int, Source] = field(default_factory=dict)
+    sources: dict[int, Source] = {}
     text: str = ""
-    notes: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    notes: list[str] = []
+    steps: list[Step] = []
     outcome: Outcome | None = None
     cancel: Callable[[], object] = lambda: None
 

@@ -3,6 +3,8 @@
 from textual.app import ComposeResult
 
 from webtui.tui.actions import ACTIONS
+from webtui.tui.reader.document import LazyDocument
+from webtui.tui.reader.pager import plain_document
 from webtui.tui.reader.widget import Reader
 from webtui.tui.shell import Shell
 from webtui.tui.widgets.dialogs import Dialog, Picker
@@ -17,7 +19,7 @@ class Help(Dialog[None]):
 
     def __init__(self, markdown: str) -> None:
         super().__init__("Keys", "↑ ↓ and space scroll · esc closes")
-        self.reader = Reader(markdown)
+        self.reader = Reader(LazyDocument(plain_document(markdown)))
 
     def compose(self) -> ComposeResult:
         yield self.box(self.reader)

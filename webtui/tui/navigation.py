@@ -1,7 +1,6 @@
 """Moving between answers and pages, and back again."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from textual.widget import Widget
 
 from webtui.core.anchors import find_fragment
@@ -21,8 +20,7 @@ _STOPS_KEPT = 50
 _MOST_REDIRECTS = 10
 
 
-@dataclass
-class _Stop:
+class _Stop(Struct):
     """What was on screen, enough to put it back."""
 
     tab: Tab

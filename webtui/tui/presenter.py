@@ -2,11 +2,11 @@
 
 from webtui.core.answer import LOCAL
 from webtui.core.text import counted
-from webtui.engine.services import answerer_name, search_services
+from webtui.engine.services import answerer_name
 from webtui.tui.desk import Desk
 from webtui.tui.job import Job
 from webtui.tui.panes import lists
-from webtui.tui.panes.wording import welcome_markdown
+from webtui.tui.panes.welcome import welcome
 from webtui.tui.research import Research
 from webtui.tui.shell import Shell
 from webtui.tui.widgets.painted import span
@@ -27,10 +27,9 @@ class Presenter:
 
     def draw(self) -> None:
         desk, research = self._desk, self._research
-        page = desk.page.page
-        if page and page.source:
-            page.refusal = research.refusal(page.url)
-        desk.page.show_page(page)
+        if page := desk.page.page:
+            page.refusal = research.refusal(page.url) if page.source else None
+            desk.page.show_page(page)
         self._draw_turn(research.turn)
         self._draw_subject(page.job if page and desk.last_reader == "page" else research.turn)
         desk.jobs.show([lists.job_entry(job) for job in research.running])
@@ -51,11 +50,9 @@ class Presenter:
         self._turn = turn
 
         if turn is None:
-            config = research.settings.config
-            welcome = welcome_markdown(
-                self._shell.keymap, search_services(config), answerer_name(config), self._shell.problems
+            desk.answer.show_welcome(
+                welcome(research.settings.config, self._shell.keymap, self._shell.problems)
             )
-            desk.answer.show_welcome(welcome)
         else:
             desk.answer.show_job(turn)
         turns = research.turns

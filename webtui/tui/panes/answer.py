@@ -9,6 +9,7 @@ from webtui.tui.keymap import Keymap
 from webtui.tui.panes.wording import as_text, failure_markdown, key, notes_markdown
 from webtui.tui.reader.document import Place, Stretch
 from webtui.tui.reader.links import PlacedLink, links_from
+from webtui.tui.reader.notice import Notice
 from webtui.tui.reader.pager import plain_document
 from webtui.tui.reader.widget import Reader
 
@@ -22,10 +23,10 @@ class AnswerPane(Reader):
         self._was_running = False
         self._quote_at: dict[Stretch, Quote] = {}
 
-    def show_welcome(self, markdown: str) -> None:
-        if markdown != self.document.source.markdown:
+    def show_welcome(self, notice: Notice) -> None:
+        if notice.source != self.document.source:
             self._job, self.caption = None, ""
-            self.show(plain_document(markdown))
+            self.load(notice)
 
     def show_job(self, job: Job) -> None:
         document = plain_document("\n\n".join(_paragraphs(job, self.shell.keymap)))

@@ -1,9 +1,9 @@
 """A page in the reader, in one of its three views."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from webtui.core.anchors import find_fragment
@@ -14,15 +14,17 @@ from webtui.core.text import rounded
 from webtui.tui.job import Job
 from webtui.tui.panes.lists import short_url
 from webtui.tui.panes.wording import as_text, failure_markdown, key
+from webtui.tui.reader.notice import Notice
 from webtui.tui.reader.pager import plain_document
 from webtui.tui.reader.widget import Reader
+from webtui.tui.widgets.painted import span
 
 View = Literal["main content", "whole page", "what the answerer saw"]
+_EMPTY = "Open a result, a source or a citation, or fetch a URL, and the page appears here."
 _MOST_SEARCHED = 100_000
 
 
-@dataclass(eq=False)
-class Page:
+class Page(Struct, eq=False):
     """One visit to a page. It exists from the moment the page is asked for."""
 
     job: Job
@@ -33,7 +35,7 @@ class Page:
     claim: str = ""
     """What a citation without a quote was given for."""
     view: View = "main content"
-    refusal: Failure | None = field(default=None, init=False)
+    refusal: Failure | None = None
     """Set while the rules deny a page that was read earlier."""
 
     @property
@@ -67,27 +69,23 @@ class Page:
 
 class PagePane(Reader):
     def __init__(self) -> None:
-        super().__init__(id="page")
+        super().__init__(Notice([span(_EMPTY, "muted")]), id="page")
         self.page: Page | None = None
 
-    def show_page(self, page: Page | None) -> None:
+    def show_page(self, page: Page) -> None:
         """Open a page where it should open. Nothing moves if it is already showing."""
         document = self._document(page)
         if page is self.page and document == self.document.source:
             return
         self.page = page
-        self.caption = short_url(page.url) if page else ""
+        self.caption = short_url(page.url)
         self.show(document)
-        if page and page.reading:
+        if page.reading:
             self._go_to_start(page, page.reading, document)
             self.redraw()
 
-    def _document(self, page: Page | None) -> Document:
+    def _document(self, page: Page) -> Document:
         keymap = self.shell.keymap
-        if page is None:
-            return plain_document(
-                f"Open a result or a source, or press {key(keymap, 'focus_fetch')} for a URL."
-            )
         if views := page.views:
             return views.get(page.view) or views["main content"]
         paragraphs = [f"## {as_text(short_url(page.url))}"]

@@ -8,8 +8,10 @@ from webtui.core.outcome import Step
 from webtui.tui.job import Job
 from webtui.tui.panes.lists import short_url
 from webtui.tui.panes.wording import as_text
+from webtui.tui.reader.notice import Notice
 from webtui.tui.reader.pager import plain_document
 from webtui.tui.reader.widget import Reader
+from webtui.tui.widgets.painted import span
 
 _EMPTY = "How each page is read appears here: the rule, each hop, the cache, and what a model was given."
 _WORDING = {
@@ -33,7 +35,7 @@ _WORDING = {
 
 class TracePane(Reader):
     def __init__(self) -> None:
-        super().__init__(_EMPTY, id="trace")
+        super().__init__(Notice([span(_EMPTY, "muted")]), id="trace")
         self._job: Job | None = None
         self._state: object = None
 

@@ -6,6 +6,7 @@ from textual.strip import Strip
 
 from webtui.core.page import Document
 from webtui.tui.reader.document import LazyDocument, Place, Stretch
+from webtui.tui.reader.notice import Notice
 from webtui.tui.reader.paint import MARGINS, Highlight, paint
 from webtui.tui.reader.viewport import Viewport
 from webtui.tui.widgets.painted import Painted
@@ -19,9 +20,9 @@ def plain_document(markdown: str) -> Document:
 
 
 class Pager(Painted, can_focus=True):
-    def __init__(self, markdown: str = "", *, id: str | None = None) -> None:
+    def __init__(self, document: LazyDocument | None = None, *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.viewport = Viewport(LazyDocument(plain_document(markdown)), 74, 20)
+        self.viewport = Viewport(document or Notice(), 74, 20)
         self.selection: Stretch | None = None
         self._pressed_at: Place | None = None
         self._strips: list[Strip] | None = None

@@ -29,8 +29,8 @@ class Reader(Pager):
         reader: "Reader"
         link: PlacedLink
 
-    def __init__(self, markdown: str = "", *, id: str | None = None) -> None:
-        super().__init__(markdown, id=id)
+    def __init__(self, document: LazyDocument | None = None, *, id: str | None = None) -> None:
+        super().__init__(document, id=id)
         self.caption = ""
         """Shown in the bottom border when there is no link or search to show."""
         self.link: PlacedLink | None = None
@@ -40,6 +40,9 @@ class Reader(Pager):
 
     def show(self, document: Document, *, citations: bool = False) -> None:
         self.load(LazyDocument(document, citations=citations))
+
+    def load(self, document: LazyDocument) -> None:
+        super().load(document)
         self.quotes = []
         self.clear_marks()
 

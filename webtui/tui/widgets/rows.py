@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
@@ -14,8 +15,7 @@ from webtui.tui.widgets.painted import Painted, span
 Value = TypeVar("Value")
 
 
-@dataclass(slots=True)
-class Entry(Generic[Value]):
+class Entry(Struct, Generic[Value]):
     value: Value
     title: Sequence[Span]
     aside: Sequence[Span] = ()
