@@ -7,66 +7,102 @@ so is an article about bot checks.
 import re
 
 from webtui.core.errors import Unreadable
-from webtui.extract.blocks import Page
+from webtui.extract.blocks import Block, Page
 
-_MAX_SIZE = 700
+_MAX_SIZE = 1000
 _MAX_OTHER_PROSE = 200
+_IN_BROWSER = "Open it in a browser, or look for another source."
 
+# A barrier speaks to the visitor, so its demand opens a sentence. An article quotes it, or reports it.
+_SENTENCE_START = r"(?:^\**|[.!] )(?:please |sorry, )?"
 _BOT_CHECK_TITLE = re.compile(
-    r"(?:just a moment|one moment,? please|attention required|access denied|security check(?:point)?|client challenge"
-    r"|robot (?:check|or human)|are you (?:a )?(?:robot|human)|(?:human|bot) verification|pardon our interruption"
-    r"|making sure you.re not a bot)[.…!?]*(?: [|–-] .*)?",
+    r"(?:just a moment|one moment,? please|attention required|security checkpoint|client challenge"
+    r"|robot (?:check|or human)|are you (?:a )?(?:robot|human)|(?:human|bot) verification"
+    r"|pardon our interruption|making sure you.re not a bot)[.…!?]*(?: [|–-] .*)?",
     re.IGNORECASE,
 )
 _BOT_CHECK = re.compile(
-    r"(?:verif\w+|confirm|prove|sure) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)"
-    r"|checking (?:your browser|if the site connection)|unusual traffic from your|enable javascript and cookies"
-    r"|(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)|press (?:&|and) hold to confirm"
-    r"|you(?: have|.ve) been blocked|think you (?:are|were) a bot|security of your connection"
-    r"|request unsuccessful\. incapsula|disable any ad ?blocker",
+    _SENTENCE_START + r"(?:(?:we (?:just )?need to )?(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?"
+    r"you(?: are|.re) (?:not )?(?:a )?(?:human|robot|bot)|checking (?:your browser|if the site connection)"
+    r"|our systems have detected unusual traffic|enable (?:javascript and cookies|js and disable any ad)"
+    r"|(?:complete|solve) (?:the|this) (?:security check|captcha)|press (?:&|and) hold to confirm"
+    r"|you(?: have|.ve) been blocked|request unsuccessful\. incapsula)",
+    re.IGNORECASE,
+)
+_LOGIN_TITLE = re.compile(
+    r"(?:^|[|·–-] )(?:log|sign)[ -]?(?:in|on)(?:$| [|·–-]| to | required)", re.IGNORECASE
+)
+_LOGIN_DEMAND = re.compile(
+    _SENTENCE_START + r"(?:you (?:must|need to) (?:be )?)?\[?(?:log|sign)(?:g?ed)? ?in(?:\]\(\S+\))?"
+    r"(?: or [\w ]{1,20})? to (?:continue|(?:view|read|see|access) this)",
     re.IGNORECASE,
 )
 _NEEDS_SCRIPTS = re.compile(
-    r"(?:enable|turn on|activate|requires?|needs?|without) (?:javascript|js)\b"
-    r"|javascript (?:is |must be |needs to be )?(?:required|disabled|enabled|not (?:available|enabled))",
+    r"(?:enable|turn on|activate|(?:app|application|site|page) (?:requires|needs)|without) javascript"
+    r"|javascript (?:is |must be |needs to be )(?:required|disabled|enabled|not (?:available|enabled))",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"\W*(?:loading|please wait|redirecting|skip to)\b.{0,30}", re.IGNORECASE)
-_LOGIN_TITLE = re.compile(r"(?:^|[|·–-] )(?:log|sign)[ -]?(?:in|on)(?:$| [|·–-]| to )", re.IGNORECASE)
-_LOGIN_DEMAND = re.compile(
-    r"^\W*(?:please )?(?:log|sign) ?in(?: or \w+(?: up)?)? to (?:continue|view|read|see|access)"
-    r"|you (?:must|need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in to (?:continue|view|read|see|access)",
-    re.IGNORECASE,
+_PLACEHOLDER = re.compile(
+    r"\W*(?:loading|please wait|redirecting)\W*|\[skip to .*|(?:©|copyright).*", re.IGNORECASE
 )
-_IN_BROWSER = "Open it in a browser, or look for another source."
 
 
-def check_readable(page: Page, chosen: list[int]) -> None:
-    """Raise `Unreadable` if the blocks at `chosen` are a bot check, a login wall, a JavaScript shell or nothing."""
-    blocks = [page.blocks[index] for index in chosen]
-    if sum(block.size for block in blocks) > _MAX_SIZE or any(
-        block.kind in ("code", "row") for block in blocks
-    ):
+def check_readable(page: Page, main: list[Block]) -> None:
+    """Raise `Unreadable` if the page is only a bot check, a login wall, a JavaScript shell, or nothing."""
+    if sum(block.size for block in main) > _MAX_SIZE or any(block.kind == "code" for block in main):
         return
-
-    def says_little_but(phrase: re.Pattern[str]) -> bool:
-        others = [block for block in blocks if not phrase.search(block.text)]
-        return len(others) < len(blocks) and sum(block.prose for block in others) <= _MAX_OTHER_PROSE
-
-    if _BOT_CHECK_TITLE.fullmatch(page.title) or says_little_but(_BOT_CHECK):
+    if _is_bot_check(page, main):
         raise Unreadable("The site answered with a bot check instead of the page.", _IN_BROWSER)
-
-    has_prose = sum(block.prose for block in blocks) > _MAX_OTHER_PROSE
-    has_login_form = page.asks_for_password and (not has_prose or _LOGIN_TITLE.search(page.title))
-    if has_login_form or says_little_but(_LOGIN_DEMAND):
+    if _is_login_wall(page, main):
         raise Unreadable("The site wants a login before it shows the page.", _IN_BROWSER)
-
-    content = [
-        block
-        for block in blocks
-        if not (_NEEDS_SCRIPTS.search(block.text) or _PLACEHOLDER.fullmatch(block.text))
-    ]
-    if page.has_scripts and not any(block.size for block in content):
+    if _is_shell(page, main):
         raise Unreadable("The page needs JavaScript to show its content, and webtui runs none.", _IN_BROWSER)
-    if not blocks:
+    if not page.blocks:
         raise Unreadable("The site sent a page with no text.", _IN_BROWSER)
+
+
+def _is_bot_check(page: Page, main: list[Block]) -> bool:
+    if _BOT_CHECK_TITLE.fullmatch(page.title):
+        return page.has_scripts or _says_little(main)
+    return _says_little_but(_BOT_CHECK, main)
+
+
+def _is_login_wall(page: Page, main: list[Block]) -> bool:
+    if page.asks_for_password:
+        titles = [page.title, *(block.text for block in main if block.kind == "heading")]
+        is_bare_form = not main or any(
+            re.search(r"\bpassword\W*$", block.text, re.IGNORECASE) for block in main
+        )
+        if any(map(_LOGIN_TITLE.search, titles)) or (is_bare_form and _says_little(main)):
+            return True
+    return _says_little_but(_LOGIN_DEMAND, main) and not any(
+        block.prose for block in main if not _LOGIN_DEMAND.search(block.text)
+    )
+
+
+def _is_shell(page: Page, main: list[Block]) -> bool:
+    if not page.has_scripts:
+        return False
+    if page.has_empty_app or any(map(_asks_for_scripts, page.blocks)):
+        # A shell may come with a heading and a menu, but with no sentence of its own.
+        return all(
+            _is_filler(block) or block.kind == "heading" or block.linked == block.size for block in main
+        )
+    return all(map(_is_filler, page.blocks))
+
+
+def _asks_for_scripts(block: Block) -> bool:
+    return block.size <= _MAX_OTHER_PROSE and bool(_NEEDS_SCRIPTS.search(block.text))
+
+
+def _is_filler(block: Block) -> bool:
+    return _asks_for_scripts(block) or bool(_PLACEHOLDER.fullmatch(block.text))
+
+
+def _says_little(blocks: list[Block]) -> bool:
+    return sum(block.prose for block in blocks) <= _MAX_OTHER_PROSE
+
+
+def _says_little_but(phrase: re.Pattern[str], blocks: list[Block]) -> bool:
+    others = [block for block in blocks if not phrase.search(block.text)]
+    return len(others) < len(blocks) and _says_little(others)

@@ -1,32 +1,39 @@
-"""An HTML page, flattened: its blocks of markdown in order, and the elements that enclose them."""
+"""An HTML page, flattened: its blocks of markdown in order, and the elements that enclose them.
+
+A large page makes very many of these. They form no cycles, so the garbage collector is told to skip them.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import mul
 from typing import Literal
+
+from msgspec import Struct
 
 Kind = Literal["paragraph", "heading", "term", "code", "row"]
 QUOTE = "> "
 
 
-@dataclass(slots=True, eq=False)
-class Container:
+def names(listed: str) -> frozenset[str]:
+    """A set of tags or class names, written with spaces between them."""
+    return frozenset(listed.split())
+
+
+class Container(Struct, eq=False, gc=False):
     """A list item or a quotation. One whose marker is empty does not indent its blocks."""
 
     marker: str
 
 
-@dataclass(slots=True, eq=False)
-class Table:
+class Table(Struct, eq=False, gc=False):
     """What the rows of one table share."""
 
     header: list[str] | None = None
-    spans: dict[int, tuple[str, int]] = field(default_factory=dict)
+    spans: dict[int, tuple[str, int]] = {}
     """By column, the text of a cell that reaches into later rows, and how many."""
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False, gc=False):
     kind: Kind
     text: str
     """Inline markdown, or a whole fence for code. A row has `cells` instead."""
@@ -46,9 +53,20 @@ class Block:
         plain = self.size - self.linked
         return plain if plain >= 50 or self.kind in ("code", "row") else 0
 
+    def append(self, other: "Block") -> None:
+        self.text += " " + other.text
+        self.size += other.size
+        self.linked += other.linked
+        self.ids += other.ids
 
-@dataclass(slots=True, eq=False)
-class Box:
+    def become_heading(self, level: int) -> None:
+        self.kind, self.level = "heading", level
+        # A list whose items have headings is a run of sections, and reads better unindented.
+        for container in self.inside:
+            container.marker = ""
+
+
+class Box(Struct, eq=False, gc=False):
     """An element that holds `blocks[start:end]`."""
 
     tag: str
@@ -76,23 +94,24 @@ class Box:
         keep[self.start : self.end] = [False] * (self.end - self.start)
 
 
-@dataclass(slots=True)
-class Page:
+class Page(Struct):
     title: str
     blocks: list[Block]
     boxes: list[Box]
     """In the order they open, so each comes before those inside it."""
     has_scripts: bool
+    has_empty_app: bool
+    """An element that waits for a script to fill it."""
     asks_for_password: bool
     is_discussion: bool
     """A forum thread or a question with answers, where comments are the content."""
 
 
 class Tally:
-    """One number for each block, summed over any box in constant time."""
+    """One number for each block, summed over any box in constant time. Blocks not in `keep` count as 0."""
 
-    def __init__(self, values: Iterable[float]) -> None:
-        self._sums = list(accumulate(values, initial=0))
+    def __init__(self, values: Iterable[float], keep: list[bool] | None = None) -> None:
+        self._sums = list(accumulate(values if keep is None else map(mul, values, keep), initial=0))
         self.total = self._sums[-1]
 
     def within(self, box: Box) -> float:

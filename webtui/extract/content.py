@@ -4,8 +4,6 @@ With the furniture gone, take the smallest element that holds nearly all the rem
 title and to any code or table left outside, then drop the clusters of links inside it.
 """
 
-from collections.abc import Callable
-
 from webtui.extract.blocks import Block, Box, Page, Tally
 from webtui.extract.furniture import without_furniture
 
@@ -20,14 +18,13 @@ _LINKS_ARE_CONTENT = 0.4
 _LINK_CLUSTER = 0.6
 _MIN_CLUSTER_BLOCKS = 3
 _RIVAL = 3
-_LISTS = frozenset("ul ol li dl table".split())
+_LISTS = {"ul", "ol", "li", "dl", "table"}
+_PARTS = _LISTS | {"p", "pre", "blockquote", "dd", "tr", "figure", "details"}
 
 
 def main_content(page: Page) -> list[int]:
-    """The indexes of the blocks that make up the main content, in order."""
-    if not page.blocks:
-        return []
-    return _Choice(page).make() or list(range(len(page.blocks)))
+    """The indexes of the blocks that make up the main content, in order. Empty if all is furniture."""
+    return _Choice(page).make() if page.blocks else []
 
 
 class _Choice:
@@ -35,16 +32,13 @@ class _Choice:
         self.page = page
         self.keep = without_furniture(page)
         self.narrow_to_main_element()
-        self.size = self.tally(lambda block: block.size)
-        self.linked = self.tally(lambda block: block.linked)
-        self.data = self.tally(lambda block: block.kind in ("code", "row") and block.linked < block.size)
-        self.worth = Tally(map(_worth, page.blocks, self.keep))
-
-    def tally(self, measure: Callable[[Block], float]) -> Tally:
-        """A measure of the blocks that are still kept."""
-        return Tally(
-            measure(block) if kept else 0 for block, kept in zip(self.page.blocks, self.keep, strict=True)
+        blocks, keep = page.blocks, self.keep
+        self.size = Tally([block.size for block in blocks], keep)
+        self.linked = Tally([block.linked for block in blocks], keep)
+        self.data = Tally(
+            [block.kind in ("code", "row") and block.linked < block.size for block in blocks], keep
         )
+        self.worth = Tally(map(_worth, blocks, keep))
 
     def make(self) -> list[int]:
         root = self.smallest_with_nearly_all(self.worth)
@@ -56,7 +50,7 @@ class _Choice:
         return self.opening(root) + [index for index in range(root.start, root.end) if self.keep[index]]
 
     def narrow_to_main_element(self) -> None:
-        prose = self.tally(lambda block: block.prose)
+        prose = Tally([block.prose for block in self.page.blocks], self.keep)
         mains = [
             box for box in self.page.boxes if box.is_main and prose.within(box) > _MAIN_SHARE * prose.total
         ]
@@ -65,11 +59,16 @@ class _Choice:
             self.keep = [kept and start <= index < end for index, kept in enumerate(self.keep)]
 
     def smallest_with_nearly_all(self, measure: Tally) -> Box:
-        most = max(map(measure.within, self.page.boxes))
+        amounts = list(map(measure.within, self.page.boxes))
+        most = max(amounts)
         if most <= 0:
             return self.page.boxes[0]
-        enough = [box for box in self.page.boxes if measure.within(box) >= most * _NEARLY_ALL]
-        return min(enough, key=lambda box: box.end - box.start)
+        enough = [
+            box for box, amount in zip(self.page.boxes, amounts, strict=True) if amount >= most * _NEARLY_ALL
+        ]
+        smallest = min(enough, key=lambda box: box.end - box.start)
+        # A long table or list belongs with the sentences around it.
+        return [box for box in self.page.boxes if box.holds(smallest) and box.tag not in _PARTS][-1]
 
     def is_listing(self, root: Box) -> bool:
         """Whether the best prose is only a blurb on a page of links or products."""
@@ -154,4 +153,4 @@ def _worth(block: Block, kept: bool) -> float:
 
 
 def _introduces(block: Block) -> bool:
-    return block.prose > 0 or (block.kind == "heading" and not block.linked)
+    return block.linked * 2 < block.size

@@ -9,46 +9,56 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from webtui.extract.blocks import Box, Page, Tally
+from webtui.extract.blocks import Box, Page, Tally, names
 
 
 class Sweep(NamedTuple):
-    labels: str
+    labels: frozenset[str]
     """Tags in angle brackets, roles after @, and words of a class or id."""
     most_in_one: float
     """The share of the text that one element may take with it."""
     most_in_all: float
     """The share that all the elements with one label may take."""
+    spares_code: bool = False
 
 
 # The surest labels go first, so that a long cookie notice does not count as text in the later sweeps.
 _SURE = Sweep(
-    "<nav> <footer> <dialog> @navigation @contentinfo @dialog @alertdialog"
-    " cookie cookies consent gdpr modal popup dialog",
-    0.9,
-    1,
+    names(
+        """<nav> <footer> <dialog> @navigation @contentinfo @dialog @alertdialog
+        cookie cookies consent gdpr modal popup dialog"""
+    ),
+    most_in_one=0.9,
+    most_in_all=1,
 )
-_HIDDEN = Sweep("<hidden>", 0.5, 0.8)
-_COMMENTS = Sweep("comment comments disqus", 0.85, 0.85)
+_HIDDEN = Sweep(names("<hidden>"), most_in_one=0.5, most_in_all=0.8, spares_code=True)
+_COMMENTS = Sweep(names("comment comments disqus"), most_in_one=0.85, most_in_all=0.85)
 _LIKELY = Sweep(
-    """<aside> <form> <search> @banner @complementary @search @menu @listbox
-    nav navbar navigation navheader navfooter subnav menu submenu megamenu dropdown drawer toolbar skip mobile
-    breadcrumb breadcrumbs pagination pager toc filter filters masthead sidebar footer colophon copyright legal
-    newsletter subscribe signup login respond feedback share sharing social overlay tooltip
-    related recommended popular trending excerpt ad ads advertisement promo cta disclaimer disclosure
-    author bio byline meta tags categories signature credit""",
-    0.5,
-    0.5,
+    names(
+        """<aside> <form> <search> @banner @complementary @search @menu @listbox
+        nav navbar navigation navheader navfooter subnav menu submenu megamenu dropdown drawer toolbar
+        skip mobile breadcrumb breadcrumbs pagination pager toc filter filters masthead sidebar
+        footer colophon copyright legal newsletter subscribe signup login respond feedback
+        share sharing social overlay tooltip related recommended popular trending excerpt
+        ad ads advertisement promo cta disclaimer disclosure
+        bio tags categories credit"""
+    ),
+    most_in_one=0.5,
+    most_in_all=0.5,
+    spares_code=True,
 )
-_ALL_LABELS = frozenset(" ".join(sweep.labels for sweep in (_SURE, _HIDDEN, _COMMENTS, _LIKELY)).split())
-_CALLOUT_WORDS = frozenset("admonition callout note tip warning caution footnote footnotes sidenote".split())
-_SECTIONS = frozenset("article aside main section".split())
-_NAMED_BY_TOPIC = frozenset("section dl dt tr h1 h2 h3 h4 h5 h6".split())
+# In a discussion it matters who wrote each post, and a signature is a motto. Elsewhere it declares an API.
+_OUTSIDE_DISCUSSIONS = names("author byline meta")
+_IN_DISCUSSIONS = names("signature")
+_ALL_LABELS = _SURE.labels | _COMMENTS.labels | _LIKELY.labels | _OUTSIDE_DISCUSSIONS | _IN_DISCUSSIONS
+_CALLOUT = re.compile("admonition|callout|note|tip|warning|caution")
+_SECTIONS = names("article aside main section")
+_ALWAYS_TEXT = names("h1 h2 h3 h4 h5 h6 pre dt dd")
 
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # `has-sidebar`, `tag-cookies` and `md:menu` do not say what the element is.
 _NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category)[-_]|.*[:\[]")
-_LABEL_WEIGHT = 0.3
+_SHORT_TEXT_WEIGHT = 0.3
 _SHARE_WITH_TITLE = 0.2
 _SHARE_WITH_MAIN = 0.1
 _ARTICLE_PROSE = 1000
@@ -56,49 +66,45 @@ _ARTICLE_PROSE = 1000
 
 def without_furniture(page: Page) -> list[bool]:
     """For each block, whether it is outside all the furniture."""
-    keep = [True] * len(page.blocks)
     labelled = _labelled_boxes(page)
-    sweeps = [_SURE, _HIDDEN, _LIKELY]
-    if not page.is_discussion:
-        follow_an_article = _has_article(page, labelled)
-        sweeps.insert(2, Sweep(_COMMENTS.labels, 1, 1) if follow_an_article else _COMMENTS)
-    for sweep in sweeps:
-        for box in _believed(sweep, labelled, page, keep):
-            box.clear(keep)
-    return keep
-
-
-def _believed(sweep: Sweep, labelled: dict[str, list[Box]], page: Page, keep: list[bool]) -> list[Box]:
-    """The boxes that the sweep's labels are right about."""
-    text = Tally(
-        (block.prose or block.size * _LABEL_WEIGHT) * kept
-        for block, kept in zip(page.blocks, keep, strict=True)
-    )
-    titles = Tally(block.level == 1 for block in page.blocks)
+    keep = [True] * len(page.blocks)
+    weights = [block.prose or block.size * _SHORT_TEXT_WEIGHT for block in page.blocks]
+    titles = Tally([block.level == 1 for block in page.blocks])
+    code = Tally([block.kind == "code" for block in page.blocks])
     main = next((box for box in page.boxes if box.is_main), None)
 
-    def holds_content(box: Box) -> bool:
+    def holds_content(box: Box, sweep: Sweep, text: Tally) -> bool:
         share = text.within(box) / (text.total or 1)
         return (
             share > sweep.most_in_one
+            or (sweep.spares_code and code.within(box) > 0)
             or (share > _SHARE_WITH_TITLE and titles.within(box) > 0)
             or (share > _SHARE_WITH_MAIN and main is not None and box.holds(main))
         )
 
-    believed: list[Box] = []
-    for label in sweep.labels.split():
-        outermost: list[Box] = []
-        for box in labelled.get(label, ()):
-            if not (outermost and outermost[-1].holds(box)) and not holds_content(box):
-                outermost.append(box)
-        if sum(map(text.within, outermost)) <= sweep.most_in_all * text.total:
-            believed += outermost
-    return believed
+    for sweep in _sweeps(page, labelled):
+        text = Tally(weights, keep)
+        for label in sweep.labels & labelled.keys():
+            outermost: list[Box] = []
+            for box in labelled[label]:
+                if not (outermost and box.start < outermost[-1].end) and not holds_content(box, sweep, text):
+                    outermost.append(box)
+            if sum(map(text.within, outermost)) <= sweep.most_in_all * text.total:
+                for box in outermost:
+                    box.clear(keep)
+    return keep
+
+
+def _sweeps(page: Page, labelled: dict[str, list[Box]]) -> list[Sweep]:
+    if page.is_discussion:
+        return [_SURE, _HIDDEN, _LIKELY._replace(labels=_LIKELY.labels | _IN_DISCUSSIONS)]
+    comments = Sweep(_COMMENTS.labels, 1, 1) if _has_article(page, labelled) else _COMMENTS
+    return [_SURE, _HIDDEN, comments, _LIKELY._replace(labels=_LIKELY.labels | _OUTSIDE_DISCUSSIONS)]
 
 
 def _has_article(page: Page, labelled: dict[str, list[Box]]) -> bool:
     """Whether a real <article> comes before the bulk of the comments."""
-    comments = [box for label in _COMMENTS.labels.split() for box in labelled.get(label, ())]
+    comments = [box for label in _COMMENTS.labels for box in labelled.get(label, ())]
     if not comments:
         return False
     start = max(comments, key=lambda box: box.end - box.start).start
@@ -113,26 +119,31 @@ def _labelled_boxes(page: Page) -> dict[str, list[Box]]:
     labelled = defaultdict(list)
     section_end = 0
     for box in page.boxes[1:]:
-        words = _words(box.classes)
-        # An id made from a heading, such as `related-work`, names the topic and not the element.
-        if box.id and box.tag not in _NAMED_BY_TOPIC and not box.is_section:
-            words |= _words(box.id)
-        labels = {f"<{box.tag}>", f"@{box.role}", *words}
-        if box.tag == "aside" and (words & _CALLOUT_WORDS or box.role == "note"):
-            labels.clear()
-        if box.hidden:
-            labels.add("<hidden>")
-        if box.tag == "header" and box.start >= section_end:
-            labels.add("@banner")  # as HTML itself defines that role
-        if box.tag in _SECTIONS:
+        tag = box.tag
+        if box.hidden or tag == "noscript":
+            labelled["<hidden>"].append(box)
+        if tag in _ALWAYS_TEXT or (tag == "aside" and _CALLOUT.search(f"{box.classes} {box.role}")):
+            continue
+        if tag in _SECTIONS:
             section_end = max(section_end, box.end)
-        for label in labels & _ALL_LABELS:
-            labelled[label].append(box)
+        elif tag == "header" and box.start >= section_end:
+            labelled["@banner"].append(box)  # as HTML itself defines that role
+        if tag != "div":
+            labelled[f"<{tag}>"].append(box)
+        if box.role:
+            labelled[f"@{box.role}"].append(box)
+        own_names = box.classes.split()
+        # An id made from a heading, such as `related-work`, names the topic and not the element.
+        if box.id and tag not in ("dl", "tr") and not box.is_section:
+            own_names.append(box.id)
+        for labels in filter(None, map(_labels_in, own_names)):
+            for label in labels:
+                labelled[label].append(box)
     return labelled
 
 
-@lru_cache(maxsize=4096)
-def _words(names: str) -> frozenset[str]:
-    return frozenset(
-        word.lower() for name in names.split() if not _NOT_A_NAME.match(name) for word in _WORD.findall(name)
-    )
+@lru_cache(maxsize=8192)
+def _labels_in(name: str) -> tuple[str, ...]:
+    """The labels among the words of a class or id, such as `footer` in `siteFooter__inner`."""
+    labels = _ALL_LABELS.intersection(" ".join(_WORD.findall(name)).lower().split())
+    return tuple(labels) if labels and not _NOT_A_NAME.match(name) else ()

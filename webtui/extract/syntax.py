@@ -3,20 +3,22 @@
 import re
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from webtui.core.markdown import escape
 from webtui.core.text import clean
 
 _BLOCK_MARKER = re.compile(r"#{1,6}(?= |$)|>|[-+](?= |$)|-[- ]+$|~~~")
 _LIST_NUMBER = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))")
+_MAYBE_MARKUP = re.compile(r"[\\`*\[\]_<&~]")
 _BACKTICKS = re.compile("`+")
 _BREAK_HINTS = re.compile("[\xad\u200b\u2060\ufeff]")
 # Between a marker and one of these, CommonMark sees the edge of a word.
 _WORD_EDGES = frozenset(" .,:;!?()[]{}\"'/-–—“”‘’，。、：；！？（）「」")
 
 
-class Style(NamedTuple):
+class Style(Struct, frozen=True, gc=False):
     link: str = ""
     emphasis: str = ""
     """The marker: `*`, `**` or `~~`."""
@@ -28,17 +30,33 @@ Run = tuple[Style, str]
 PLAIN = Style()
 
 
-def inline(runs: list[Run]) -> str:
-    """One line of markdown for pieces of styled text."""
-    parts: list[str] = []
-    for link, group in groupby(runs, lambda run: run[0].link):
-        text = _emphasised(list(group))
-        if link and text.strip():
-            text = _wrap(text, "[", f"]({link})")
-            if parts and parts[-1].endswith("!") and text[0] == "[":
-                parts[-1] = parts[-1][:-1] + "\\!"  # or the link would be read as an image
-        parts.append(text)
-    return " ".join("".join(parts).split())
+def inline(runs: list[Run]) -> tuple[str, int, int]:
+    """One line of markdown for pieces of styled text, the size of that text, and the size of its links."""
+    while runs and runs[-1][1].isspace():
+        runs.pop()
+    if len(runs) == 1:  # most lines on most pages, and worth a short cut
+        style, text = runs[0]
+        if (
+            not (style.emphasis or style.code or style.image)
+            and (text := " ".join(text.split())).isprintable()
+        ):
+            size = len(text.encode())
+            if style.link and text:
+                return f"[{_escaped(text)}]({style.link})", size, size
+            return _escaped(text), size, 0
+
+    pieces: list[Run] = []
+    size = linked = 0
+    for style, group in groupby(runs, itemgetter(0)):
+        text = _visible("".join([text for _, text in group]))
+        if style.image:
+            pieces.append((style, f" ![{_escaped(text.strip())}]({style.image}) "))
+        elif text:
+            pieces.append((style, code_span(text) if style.code else _escaped(text)))
+            length = len(text.strip().encode())
+            size += length
+            linked += length if style.link else 0
+    return " ".join(_linked(pieces).split()), size, linked
 
 
 def paragraph(line: str) -> str:
@@ -67,23 +85,42 @@ def code_span(code: str) -> str:
     return _wrap(code, ticks + " ", " " + ticks)
 
 
-def visible(text: str) -> str:
-    """Drop control characters, and the hints for line breaking that would split a word in a search."""
-    text = clean(text)
-    return text if text.isascii() else _BREAK_HINTS.sub("", text)
+def _visible(text: str) -> str:
+    """With single spaces, no control characters, and no line-breaking hints to split a word in a search."""
+    line = " ".join(text.split())
+    if not line.isprintable():
+        line = _BREAK_HINTS.sub("", clean(line))
+    return f"{' ' * text[:1].isspace()}{line}{' ' * text[-1:].isspace()}"
 
 
-def _emphasised(runs: list[Run]) -> str:
+def _escaped(text: str) -> str:
+    return escape(text) if _MAYBE_MARKUP.search(text) else text  # the search is five times as fast
+
+
+def _linked(pieces: list[Run]) -> str:
+    parts: list[str] = []
+    for link, group in groupby(pieces, lambda piece: piece[0].link):
+        text = _emphasised(list(group))
+        if link:
+            text = _wrap(text, "[", f"]({link})")
+            if parts and parts[-1].endswith("!") and text[0] == "[":
+                parts[-1] = parts[-1][:-1] + "\\!"  # or the link would be read as an image
+        parts.append(text)
+    return "".join(parts)
+
+
+def _emphasised(pieces: list[Run]) -> str:
     """Emphasis is left out wherever its markers would show as text."""
-    pieces = [
-        (marker, text)
-        for marker, group in groupby(runs, lambda run: run[0].emphasis)
-        if (text := _unemphasised(list(group)))
+    if len(pieces) == 1 and not pieces[0][0].emphasis:
+        return pieces[0][1]
+    spans = [
+        (marker, "".join([text for _, text in group]))
+        for marker, group in groupby(pieces, lambda piece: piece[0].emphasis)
     ]
     parts: list[str] = []
-    for index, (marker, text) in enumerate(pieces):
+    for index, (marker, text) in enumerate(spans):
         before = parts[-1][-1] if parts else " "
-        after = pieces[index + 1][1][0] if index + 1 < len(pieces) else " "
+        after = spans[index + 1][1][0] if index + 1 < len(spans) else " "
         if marker and _fits_marker(before, text[0]) and _fits_marker(after, text[-1]):
             text = _wrap(text, marker, marker)
         elif before == text[0] and before in "`~":
@@ -96,17 +133,6 @@ def _fits_marker(outer: str, inner: str) -> bool:
     if inner in "~\\":
         return False
     return inner.isspace() or outer.isspace() or outer in _WORD_EDGES or (inner.isalnum() and outer.isalnum())
-
-
-def _unemphasised(runs: list[Run]) -> str:
-    parts = []
-    for style, group in groupby(runs, itemgetter(0)):
-        text = visible("".join(map(itemgetter(1), group)))
-        if style.image:
-            parts.append(f" ![{escape(text)}]({style.image}) ")
-        else:
-            parts.append(code_span(text) if style.code else escape(text))
-    return "".join(parts)
 
 
 def _wrap(text: str, opening: str, closing: str) -> str:

@@ -9,7 +9,9 @@ MAX_COLSPAN = 50
 MAX_ROWSPAN = 1000
 _MAX_COLUMNS = 200
 _MAX_BLOCKS_IN_CELL = 30
+# Repeating more than this would let a small page grow into a huge text.
 _MAX_REPEATED = 200
+_MAX_REPEATED_CELLS = 8
 
 
 class Cell(NamedTuple):
@@ -28,7 +30,7 @@ def data_row(cells: list[Cell], blocks: list[Block], table: Table) -> Block | No
     if not cells or lone_cell or any(cell.end - cell.start > _MAX_BLOCKS_IN_CELL for cell in cells):
         return None
     content = blocks[cells[0].start : cells[-1].end]
-    if not content or not all(map(_fits_on_a_line, content)):
+    if not content or not all(_fits_on_a_line(blocks[cell.start : cell.end]) for cell in cells):
         return None
     texts = _line_up(cells, [" ".join(map(_line, blocks[cell.start : cell.end])) for cell in cells], table)
     if table.header is None:
@@ -56,8 +58,13 @@ def table_lines(rows: list[Block]) -> list[str]:
     return [table_row(first + [""] * (width - len(first))), table_row(["---"] * width), *map(table_row, rest)]
 
 
-def _fits_on_a_line(block: Block) -> bool:
-    return block.kind in ("paragraph", "term") or (block.kind == "code" and block.text.count("\n") == 2)
+def _fits_on_a_line(cell: list[Block]) -> bool:
+    if len(cell) == 1 and cell[0].level > 1:
+        return True  # a heading with nothing under it only labels its row or column
+    return all(
+        block.kind in ("paragraph", "term") or (block.kind == "code" and block.text.count("\n") == 2)
+        for block in cell
+    )
 
 
 def _line(block: Block) -> str:
@@ -71,7 +78,8 @@ def _line_up(cells: list[Cell], texts: list[str], table: Table) -> list[str]:
 
     def place(text: str, rows: int) -> None:
         if rows > 1 and len(row) < _MAX_COLUMNS:
-            table.spans[len(row)] = (text if len(text) <= _MAX_REPEATED else "", rows - 1)
+            is_label = len(text) <= _MAX_REPEATED and len(table.spans) < _MAX_REPEATED_CELLS
+            table.spans[len(row)] = (text if is_label else "", rows - 1)
         row.append(text)
 
     for cell, text in zip(cells, texts, strict=True):
