@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+Span = tuple[int, int]
 Kind = Literal["heading", "term", "paragraph", "item", "table", "code", "lines"]
 
-_LINE = re.compile(r"^[ \t]*+[^\n]+", re.MULTILINE)
+_LINE = re.compile(r"^[^\S\n]*+[^\n]+", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})[ \t]*$")
 _RULE = re.compile(r" {0,3}(?:[-*_][ \t]*+){3,}+$")
@@ -17,6 +18,8 @@ _ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])[ \t]+")
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+(`{3,}+(?!.*`)|~{3,})")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
 _TERM = re.compile(r"\*\*(?:(?!\*\*).){1,300}\*\*")
+# These head only the next block or two. Taken for a section, they would claim all that follows the aside.
+_ASIDE = re.compile(r"[#* ]*+(?:note|tip|hint|warning|caution|important)[:* ]*+|\*\*\w++:\*\*", re.IGNORECASE)
 
 
 class Block(NamedTuple):
@@ -26,12 +29,20 @@ class Block(NamedTuple):
     level: int = 0
     """A heading's depth, from 1."""
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
-def markdown_blocks(text: str, start: int = 0, end: int | None = None) -> Iterator[Block]:
+
+def markdown_blocks(text: str) -> Iterator[Block]:
     """The blocks in order. Each top-level list item is one block, with all that it holds."""
-    for block in _scan(text, start, len(text) if end is None else end):
-        is_term = block.kind == "paragraph" and _TERM.fullmatch(text, block.start, block.end)
-        yield block._replace(kind="term") if is_term else block
+    for block in _scan(text):
+        if block.kind == "heading" and _ASIDE.fullmatch(text, *block.span):
+            yield block._replace(kind="paragraph")
+        elif block.kind == "paragraph" and _TERM.fullmatch(text, *block.span):
+            yield block._replace(kind="paragraph" if _ASIDE.fullmatch(text, *block.span) else "term")
+        else:
+            yield block
 
 
 def plain_blocks(text: str) -> Iterator[Block]:
@@ -50,10 +61,10 @@ def closes_fence(line: str, fence: str) -> bool:
     return marks.startswith(fence) and not marks.strip(fence[0])
 
 
-def _scan(text: str, start: int, end: int) -> Iterator[Block]:
+def _scan(text: str) -> Iterator[Block]:
     block: Block | None = None
     fence = ""
-    for match in _LINE.finditer(text, start, end):
+    for match in _LINE.finditer(text):
         line = match[0]
         if block and fence:
             fence = "" if closes_fence(line, fence) else fence

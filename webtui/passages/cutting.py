@@ -4,16 +4,25 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from webtui.passages.blocks import Block, Kind, closes_fence, markdown_blocks, opening_fence, plain_blocks
+from webtui.core.page import READING_LIMIT
+from webtui.passages.blocks import (
+    Block,
+    Kind,
+    Span,
+    closes_fence,
+    markdown_blocks,
+    opening_fence,
+    plain_blocks,
+)
 from webtui.passages.words import sentences
 
-Span = tuple[int, int]
-
-SHORT = 300
+SHORT = 400
 """Neighbouring blocks share a passage while it stays this short."""
 LONG = 900
 """A block that is longer is cut."""
-_LONG_CODE = 1600
+_CODE_ALLOWANCE = 1.6
+"""Code suffers more from being cut, so it may be this many times as long."""
+_CAPTION = 20
 _TERM_LEVEL = 7
 
 
@@ -26,18 +35,57 @@ class Passage(NamedTuple):
     frame: tuple[Span, ...] = ()
     """What a piece of a block cannot do without: a table's header, or the two fences of code."""
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
-def cut(text: str, verbatim: bool = False, longest: int = LONG) -> list[Passage]:
+    def can_join(self, other: "Passage") -> bool:
+        return self.labels == other.labels and not (self.frame or other.frame)
+
+
+class Page(NamedTuple):
+    text: str
+    passages: list[Passage]
+
+
+def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> Page:
     """The passages of a page, in order. Every word of the page is in one of them, or in its context."""
+    longest = max(1, min(LONG, budget * 3 // 5))  # a small budget should still hold more than one
     passages: list[Passage] = []
+    for unit in _units(text, verbatim, longest):
+        if passages and _fit_together(passages[-1], unit, min(SHORT, longest)):
+            passages[-1] = passages[-1]._replace(end=unit.end)
+        else:
+            passages.append(unit)
+    return Page(text, passages)
+
+
+def is_lead_in(text: str, span: Span) -> bool:
+    """Whether it only announces what follows, as "For example:" or "Warning" does."""
+    words = text[span[0] : span[1]].rstrip("* ")
+    is_caption = len(words) <= _CAPTION and words[-1:].isalpha()
+    return is_caption or words.endswith((":", "："))
+
+
+def _units(text: str, verbatim: bool, longest: int) -> Iterator[Passage]:
+    """Blocks and pieces of long blocks, each with its lead-in if there is room."""
+    lead_in: Passage | None = None
     for labels, block in _labelled(plain_blocks(text) if verbatim else markdown_blocks(text)):
         for piece in _pieces(text, block, longest):
-            last = passages[-1] if passages else None
-            if last and last.labels is labels and _belong_together(last, piece, longest):
-                passages[-1] = last._replace(end=piece.end)
-            else:
-                passages.append(piece._replace(labels=labels))
-    return passages
+            unit = Passage(piece.start, piece.end, piece.kind, labels, piece.frame)
+            if lead_in and _fit_together(lead_in, unit, longest):
+                unit = lead_in._replace(end=unit.end)
+            elif lead_in:
+                yield lead_in
+            lead_in = unit if piece.kind == "paragraph" and is_lead_in(text, piece.span) else None
+            if not lead_in:
+                yield unit
+    if lead_in:
+        yield lead_in
+
+
+def _fit_together(first: Passage, second: Passage, size: int) -> bool:
+    return second.end - first.start <= size and first.can_join(second)
 
 
 def _labelled(blocks: Iterable[Block]) -> Iterator[tuple[tuple[Block, ...], Block]]:
@@ -62,13 +110,9 @@ def _labelled(blocks: Iterable[Block]) -> Iterator[tuple[tuple[Block, ...], Bloc
         yield labels[:-1], labels[-1]
 
 
-def _belong_together(first: Passage, second: Passage, longest: int) -> bool:
-    return not (first.frame or second.frame) and second.end - first.start <= min(SHORT, longest)
-
-
 def _pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
     kind, start, end, _ = block
-    if end - start <= (_LONG_CODE if kind == "code" and longest >= LONG else longest):
+    if end - start <= (longest * _CODE_ALLOWANCE if kind == "code" else longest):
         yield Passage(start, end, kind)
     elif kind == "table":
         rule_end = _line_end(text, _line_end(text, start, end) + 1, end)

@@ -1,75 +1,135 @@
 """What a question asks for, and how closely each word of a page matches it."""
 
-from collections import defaultdict
-from functools import lru_cache
+import unicodedata
+from collections import Counter, defaultdict
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import Stemmer
 
-from webtui.passages.words import WORD, fold, is_stop_word, is_unspaced, name_parts, pieces
+from webtui.passages.stop_words import LIGHT_WORDS
+from webtui.passages.synonyms import PHRASES, SYNONYMS
+from webtui.passages.words import (
+    WORD,
+    fold,
+    is_unspaced,
+    name_parts,
+    pieces,
+    stop_words_among,
+    without_unspaced_stop_words,
+)
 
-# How closely a word matches a term of the query.
+# How closely a word can match a term.
 SAME = 1.0
-PART = 0.8
-ALIKE = 0.5
+PART_OF_NAME = 0.75
+SYNONYM = 0.65
+SPELLED_ALIKE = 0.6
 
+_LIGHT_WORDS = frozenset(LIGHT_WORDS.split())
+_LIGHT_WEIGHT = 0.5
+_MIN_SHARED_TRIGRAMS = 0.65
+_ENOUGH_TRIGRAMS = 7  # so that half of a long compound is found too
 _MAX_TERMS = 200
 _LONGEST_WORD = 64
+_LANGUAGE_OF_SCRIPT = {"ARABIC": "arabic", "CYRILLIC": "russian", "DEVANAGARI": "hindi", "GREEK": "greek"}
 
-Match = tuple[int, float]
-"""The number of a term, and how closely it was matched."""
+
+class Term(NamedTuple):
+    word: str
+    """As it was typed."""
+    weight: float = 1.0
 
 
 class Query:
-    """The terms of a question: word stems, or pieces of text in scripts without spaces."""
+    """The terms of a question: words, or pieces of text in scripts without spaces."""
 
     def __init__(self, question: str) -> None:
-        self._stem = Stemmer.Stemmer("english", 0).stemWord
-        self._numbers: dict[str, int] = {}
-        self._by_gram: dict[str, list[int]] = defaultdict(list)
-        self._gram_counts: dict[int, int] = {}
-        self.words: list[str] = []
-        self.weights: list[float] = []
+        self.terms: list[Term] = []
+        self._stemmers = {"english": Stemmer.Stemmer("english", 0)}
+        self._by_stem: dict[str, int] = {}
+        self._by_synonym: dict[str, set[int]] = defaultdict(set)
+        self._by_trigram: dict[str, list[int]] = defaultdict(list)
+        self._trigram_counts: Counter[int] = Counter()
+        # Pages repeat their words, so nearly every look-up is answered from this cache.
         self.matches = lru_cache(maxsize=50_000)(self._matches)
 
-        words = WORD.findall(question)
-        for word in [word for word in words if not is_stop_word(word)] or words:
+        words = WORD.findall(without_unspaced_stop_words(question))
+        stop_words = stop_words_among(words)
+        for position, word in enumerate(words):
+            phrase = " ".join(words[max(position - 1, 0) : position + 1]).lower()
             if is_unspaced(word):
                 for piece in pieces(fold(word)):
-                    self._add(piece, 1.0)
-                continue
-            self._add(fold(word), 1.0)
-            if len(parts := name_parts(word)) > 1 or word.startswith("--"):
+                    self._add(Term(piece))
+            elif phrase in PHRASES:
+                self._add(Term(PHRASES[phrase]))
+            elif word not in stop_words or stop_words == set(words):
+                weight = _LIGHT_WEIGHT if word.lower() in _LIGHT_WORDS else 1.0
+                self._add(Term(word, weight))
+        for term in list(self.terms):
+            if len(parts := name_parts(term.word)) > 1 or term.word.startswith("--"):
                 for part in parts:
-                    self._add(fold(part), 0.5 / len(parts))
+                    self._add(Term(part, _LIGHT_WEIGHT / len(parts)))
 
-    def _add(self, word: str, weight: float) -> None:
-        term = word if is_unspaced(word) else self._stem(word)
-        if term in self._numbers or len(self.words) == _MAX_TERMS:
+    def _add(self, term: Term) -> None:
+        stem = self._stem(fold(term.word))
+        if stem in self._by_stem or len(self.terms) == _MAX_TERMS:
             return
-        number = self._numbers[term] = len(self.words)
-        self.words.append(word)
-        self.weights.append(weight)
-        if len(term) >= 4 and weight == 1:
-            self._gram_counts[number] = len(grams := _grams(term))
-            for gram in grams:
-                self._by_gram[gram].append(number)
+        number = self._by_stem[stem] = len(self.terms)
+        self.terms.append(term)
+        for synonym in _synonyms_by_stem().get(stem, ()):
+            self._by_synonym[synonym].add(number)
+        if len(stem) >= 4 and term.weight == 1 and len(name_parts(term.word)) == 1:
+            for trigram in _trigrams(stem):
+                self._by_trigram[trigram].append(number)
+                self._trigram_counts[number] += 1
 
-    def _matches(self, word: str) -> tuple[Match, ...]:
+    def _matches(self, word: str) -> tuple[tuple[int, float], ...]:
+        """The number of each term that one word of a page matches, and how closely."""
         folded = fold(word)
         if is_unspaced(word):
-            return tuple((self._numbers[piece], SAME) for piece in pieces(folded) if piece in self._numbers)
-        if len(word) > _LONGEST_WORD:
-            return ((self._numbers[folded], SAME),) if folded in self._numbers else ()
+            return tuple((self._by_stem[piece], SAME) for piece in pieces(folded) if piece in self._by_stem)
+        stem = self._stem(folded)
         found: dict[int, float] = {}
-        shared = [number for gram in _grams(folded) for number in self._by_gram.get(gram, ())]
-        for number in set(shared):
-            if shared.count(number) >= 0.6 * self._gram_counts[number]:
-                found[number] = ALIKE
-        for spelling, closeness in (*((fold(part), PART) for part in name_parts(word)), (folded, SAME)):
-            if (term := self._stem(spelling)) in self._numbers:
-                found[self._numbers[term]] = closeness
+        if len(word) <= _LONGEST_WORD:
+            parts = [stem if part == word else self._stem(fold(part)) for part in name_parts(word)]
+            # From the loosest match to the closest, so that the closest stays.
+            found |= self._spelled_alike(folded)
+            found |= {number: SYNONYM for part in parts for number in self._by_synonym.get(part, ())}
+            found |= {self._by_stem[part]: PART_OF_NAME for part in parts if part in self._by_stem}
+        if stem in self._by_stem:
+            found[self._by_stem[stem]] = SAME
         return tuple(found.items())
 
+    def _spelled_alike(self, word: str) -> dict[int, float]:
+        """Shared letters find compounds, and word forms that the stemmer does not know."""
+        shared = [number for trigram in _trigrams(word) for number in self._by_trigram.get(trigram, ())]
+        shares = {
+            number: min(1, shared.count(number) / min(self._trigram_counts[number], _ENOUGH_TRIGRAMS))
+            for number in set(shared)
+        }
+        return {n: SPELLED_ALIKE * share for n, share in shares.items() if share >= _MIN_SHARED_TRIGRAMS}
 
-def _grams(word: str) -> set[str]:
+    def _stem(self, word: str) -> str:
+        """A word's script picks its stemmer, so nobody has to name a language."""
+        if len(word) > _LONGEST_WORD:
+            return word
+        script = "" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+        language = _LANGUAGE_OF_SCRIPT.get(script, "english")
+        if language not in self._stemmers:
+            self._stemmers[language] = Stemmer.Stemmer(language, 0)
+        return str(self._stemmers[language].stemWord(word))
+
+
+def _trigrams(word: str) -> set[str]:
     return {word[at : at + 3] for at in range(len(word) - 2)}
+
+
+@cache
+def _synonyms_by_stem() -> dict[str, set[str]]:
+    stemmer = Stemmer.Stemmer("english", 0)
+    synonyms: dict[str, set[str]] = defaultdict(set)
+    for group in SYNONYMS:
+        stems = stemmer.stemWords(group)
+        for stem in stems:
+            synonyms[stem].update(stems)
+    return dict(synonyms)

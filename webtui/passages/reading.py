@@ -17,8 +17,6 @@ def read(
         return _truncated(document, terms, fragment, limit)
     if reading := _selective(document, terms, limit):
         return reading
-    if document.whole and (reading := _selective(document.whole, terms, limit)):
-        return replace(reading, notes=("the main content had no match, so the whole page was searched",))
     reading = _truncated(document, terms, fragment, limit)
     cause = f'nothing matched "{_brief(terms)}"' if terms.strip() else "there were no terms to select by"
     return replace(reading, notes=(f"{cause}, so the page was read in truncated mode", *reading.notes))
@@ -32,10 +30,17 @@ def selected_text(markdown: str, query: str, limit: int) -> str:
 def _selective(document: Document, terms: str, limit: int) -> Reading | None:
     from webtui.passages.selection import joined, select  # the other modes start faster without it
 
-    spans = select(document.markdown, terms, limit, document.verbatim)
+    spans, share_found = select(document.markdown, terms, limit, document.verbatim)
+    notes: tuple[str, ...] = ()
+    # Some word of a question is on almost any page, so a match for half of it or less is as good as none.
+    if document.whole and share_found <= 0.5:
+        wider = select(document.whole.markdown, terms, limit)
+        if wider.spans and (wider.share_found > share_found or not spans):
+            document, spans = document.whole, wider.spans
+            notes = ("the main content had no good match, so the whole page was searched",)
     if not spans:
         return None
-    return Reading(document, "selective", terms, joined(document.markdown, spans), tuple(spans))
+    return Reading(document, "selective", terms, joined(document.markdown, spans), tuple(spans), notes)
 
 
 def _truncated(document: Document, terms: str, fragment: str, limit: int) -> Reading:

@@ -1,25 +1,36 @@
 """Filling a character budget with the best passages, in page order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from webtui.passages.cutting import LONG, Passage, Span, cut
-from webtui.passages.query import Query
-from webtui.passages.ranking import rank
+from webtui.passages.blocks import Span
+from webtui.passages.cutting import Passage, cut
+from webtui.passages.query import PART_OF_NAME, Query
+from webtui.passages.ranking import closest, rank
 
 GAP = "[…]"
 _MISSES_BEFORE_FULL = 50
+_WIDEST_BLANK = 20
 
 
-def select(text: str, terms: str, limit: int, verbatim: bool = False) -> list[Span]:
-    """The ranges of `text` that best match `terms` and that `joined` fits in `limit`. Empty if none match."""
-    passages = cut(text, verbatim, longest=max(1, min(LONG, limit - 2 * len(f"{GAP}\n\n"))))
+class Selection(NamedTuple):
+    spans: list[Span]
+    """In order and apart. Empty if nothing matched."""
+    share_found: float
+    """How many of the query's words the text has anywhere, from 0 to 1."""
+
+
+def select(text: str, terms: str, limit: int, verbatim: bool = False) -> Selection:
+    """The ranges of `text` that best match `terms`, and that come to at most `limit` once `joined`."""
+    query, page = Query(terms), cut(text, verbatim, limit)
+    best_first = rank(query, [page]).best_first
     chosen: list[Span] = []
     misses = 0
-    for ranked in rank(Query(terms), [(text, passages)]):
-        passage = passages[ranked.index]
+    for ranked in best_first:
+        forms = _forms(page.passages[ranked.position])
         # The best passage matters more than its headings, so it alone may go without them.
-        for label_count in (2,) if chosen else (2, 1, 0):
-            spans = _merged(text, [*chosen, *_with_context(passage, label_count)])
+        for form in forms[:1] if chosen else forms:
+            spans = merged(text, [*chosen, *form])
             if len(joined(text, spans)) <= limit:
                 chosen = spans
                 break
@@ -27,51 +38,49 @@ def select(text: str, terms: str, limit: int, verbatim: bool = False) -> list[Sp
             misses += 1
             if misses == _MISSES_BEFORE_FULL:
                 break
-    return chosen
+    matches = closest(ranked.closeness for ranked in best_first)
+    found = sum(query.terms[term].weight for term, closeness in matches.items() if closeness >= PART_OF_NAME)
+    return Selection(chosen, found / (sum(term.weight for term in query.terms) or 1))
 
 
-def joined(text: str, spans: Iterable[Span]) -> str:
+def _forms(passage: Passage) -> list[list[Span]]:
+    """A passage with all of its context, then with less and less."""
+    labels = [label.span for label in passage.labels]
+    framed = [*passage.frame, passage.span]
+    return [labels[-2:] + framed, labels[-1:] + framed, framed, [passage.span]]
+
+
+def merged(text: str, spans: Iterable[Span]) -> list[Span]:
+    """The same ranges in order, as one wherever they overlap or only white space parts them."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and _is_blank(text, result[-1][1], start):
+            result[-1] = result[-1][0], max(result[-1][1], end)
+        else:
+            result.append((start, end))
+    return result
+
+
+def joined(text: str, spans: Sequence[Span], mark_ends: bool = True) -> str:
     """The ranges as one text, with a mark wherever something was left out."""
-    parts = []
-    position = 0
+    parts: list[str] = []
     for start, end in spans:
-        if start > position:
-            parts += [_space_after(text, position), GAP, _space_before(text, start)]
-        parts.append(text[start:end])
-        position = end
-    if position < len(text):
-        parts += [_space_after(text, position), GAP]
-    return "".join(parts)
+        if parts or (mark_ends and not _is_blank(text, 0, start)):
+            parts += [GAP, _space_before(text, start)]
+        parts += [text[start:end], _space_after(text, end)]
+    if mark_ends and not _is_blank(text, spans[-1][1], len(text)):
+        return "".join([*parts, GAP])
+    return "".join(parts[:-1])
 
 
 # A gap mark is spaced as the page is at that place, so a table or a code block with a gap stays one block.
-def _space_after(text: str, end: int) -> str:
-    return (
-        "" if end == 0 else "\n" if text.startswith("\n", end) and text[end + 1 : end + 2] != "\n" else "\n\n"
-    )
-
-
 def _space_before(text: str, start: int) -> str:
     return "\n" if text.endswith("\n", 0, start) and not text.endswith("\n\n", 0, start) else "\n\n"
 
 
-def _with_context(passage: Passage, label_count: int) -> list[Span]:
-    labels = passage.labels[-label_count:] if label_count else ()
-    return [*((label.start, label.end) for label in labels), *passage.frame, (passage.start, passage.end)]
-
-
-def _merged(text: str, spans: list[Span]) -> list[Span]:
-    """The same ranges in order, as one wherever only white space parts them."""
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and _is_blank(text, merged[-1][1], start):
-            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
-        else:
-            merged.append((0 if _is_blank(text, 0, start) else start, end))
-    if _is_blank(text, merged[-1][1], len(text)):
-        merged[-1] = (merged[-1][0], len(text))
-    return merged
+def _space_after(text: str, end: int) -> str:
+    return "\n" if text.startswith("\n", end) and not text.startswith("\n\n", end) else "\n\n"
 
 
 def _is_blank(text: str, start: int, end: int) -> bool:
-    return end - start < 20 and not text[start:end].strip()
+    return end - start <= _WIDEST_BLANK and not text[start:end].strip()

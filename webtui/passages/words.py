@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from webtui.passages.stop_words import STOP_WORDS, UNSPACED_STOP_WORDS
 
 # Scripts written without spaces between words. Korean has spaces, but glues its particles on.
 _IDEOGRAPHIC = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -20,28 +23,36 @@ _NAME_JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[A-Z])[.!?][)\"”’*]{0,3}\s++(?![a-z])|[。！？؟।]\s*+"
 )
-
-STOP_WORDS = frozenset(
-    """
-    a about am an and any anything are aren't as at be been being but by can can't cannot could did didn't do
-    does doesn't doing don't for from had has have having he her his how i i'd i'm i've if in into is isn't it
-    its just me mean means much my of on or our please really she should so some something tell than that the
-    their them then there these they this those to too us very want was wasn't we were what when where whether
-    which who whom whose why will with won't would you your
-    """.split()  # noqa: SIM905
-)
+_UNSPACED_STOP_WORD = re.compile("|".join(UNSPACED_STOP_WORDS.split()))
 
 
 def query_words(query: str) -> list[str]:
     """The meaningful words of a question, as typed and in order. Names such as `os.getcwd` stay whole."""
-    typed = (piece.lstrip("\"'“‘«([{¿¡`*") for piece in re.split(r"[\s,;，、。？！]+", query))
-    trimmed = (re.sub(r"['’]s$", "", piece.rstrip("\"'”’»()[]{}?!.:؟`*")) for piece in typed)
-    return [word for word in trimmed if WORD.search(word) and not is_stop_word(word)]
+    typed = re.split(r"[\s,;，、。？！]+", without_unspaced_stop_words(query))
+    bare = (word.lstrip("\"'“‘«([{¿¡`*").rstrip("\"'”’»()[]{}?!.:؟`*") for word in typed)
+    words = [re.sub(r"['’]s$", "", word) for word in bare if WORD.search(word)]
+    meaningless = stop_words_among(words)
+    return [word for word in words if word not in meaningless]
 
 
-def is_stop_word(word: str) -> bool:
-    """Capitals mark a keyword or an acronym, as in `WHERE` or `IT`."""
-    return fold(word) in STOP_WORDS and not (word.isupper() and len(word) > 1)
+def stop_words_among(words: Sequence[str]) -> set[str]:
+    """The stop words of the language that has most of them here: "die" is one only in a German question."""
+    # Capitals mark a keyword or an acronym, as in `WHERE` or `IT`, unless the whole question is shouted.
+    shouted = " ".join(words).isupper()
+    ordinary = {word: fold(word) for word in words if shouted or len(word) == 1 or not word.isupper()}
+    found = [{word for word in ordinary if ordinary[word] in listed} for listed in _stop_lists()]
+    english, most = found[0], max(found, key=len)
+    # One stray word does not make a language: `os` and `comment` are also things to ask about.
+    return most if len(most) > 1 or not "".join(words).isascii() else english
+
+
+@cache
+def _stop_lists() -> list[set[str]]:
+    return [set(map(fold, listed.split())) for listed in STOP_WORDS.values()]
+
+
+def without_unspaced_stop_words(question: str) -> str:
+    return _UNSPACED_STOP_WORD.sub(" ", question)
 
 
 def fold(word: str) -> str:

@@ -1,0 +1,83 @@
+"""What to show around one passage, so that it makes sense alone."""
+
+from collections.abc import Callable
+
+from webtui.passages.blocks import Block, Span, markdown_blocks
+from webtui.passages.cutting import Page, is_lead_in
+from webtui.passages.ranking import without_link_targets
+
+_COMFORTABLE = 600
+"""A passage takes in its neighbours while the whole stays this short."""
+_WITH_WHAT_IT_ANNOUNCES = 1400
+_SHORT_OPENING = 400
+
+
+def in_context(page: Page, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
+    """The passage, its close neighbours, and the term, opening or lead-in that it depends on."""
+    passage = page.passages[position]
+    first, last = _with_neighbours(page, position, may_show)
+    extras = [*_definition_start(page, position), *_list_lead_in(page, first)]
+    return [(page.passages[first].start, page.passages[last].end), *passage.frame, *filter(may_show, extras)]
+
+
+def _with_neighbours(page: Page, position: int, may_show: Callable[[Span], bool]) -> tuple[int, int]:
+    passages = page.passages
+
+    def fits(first: int, last: int, size: int) -> bool:
+        if first < 0 or last == len(passages):
+            return False
+        span = passages[first].start, passages[last].end
+        return passages[first].can_join(passages[last]) and may_show(span) and _size(page, span) <= size
+
+    first = last = position
+    if is_lead_in(page.text, passages[last].span) and fits(first, last + 1, _WITH_WHAT_IT_ANNOUNCES):
+        last += 1
+    if fits(first - 1, last, _WITH_WHAT_IT_ANNOUNCES) and _announces_code(page, first - 1):
+        first -= 1
+    while fits(first, last + 1, _COMFORTABLE):
+        last += 1
+    while fits(first - 1, last, _COMFORTABLE):
+        first -= 1
+    return first, last
+
+
+def _announces_code(page: Page, position: int) -> bool:
+    span = page.passages[position].span
+    is_short = _size(page, span) <= _SHORT_OPENING
+    return is_short and is_lead_in(page.text, span) and page.passages[position + 1].kind == "code"
+
+
+def _definition_start(page: Page, position: int) -> list[Span]:
+    """The term that a passage helps to define, and the opening words that say what the thing is."""
+    labels = page.passages[position].labels
+    if not labels or not _names_a_thing(page.text, labels[-1]):
+        return []
+    while position and page.passages[position - 1].labels == labels:
+        position -= 1
+    opening = page.passages[position]
+    # A heading is shown above the excerpt, and a term inside it.
+    spans = [labels[-1].span] if labels[-1].kind == "term" else []
+    if not opening.frame and _size(page, opening.span) <= _SHORT_OPENING:
+        spans.append(opening.span)
+    return spans
+
+
+def _names_a_thing(text: str, label: Block) -> bool:
+    return label.kind == "term" or "`" in text[label.start : label.end]
+
+
+def _list_lead_in(page: Page, position: int) -> list[Span]:
+    """The sentence before a list, without which "supported" and "not supported" items look the same."""
+    passages, labels = page.passages, page.passages[position].labels
+    if passages[position].kind != "item":
+        return []
+    while position and passages[position].kind == "item" and passages[position - 1].labels == labels:
+        position -= 1
+    start, end = passages[position].span
+    before = [block for block in markdown_blocks(page.text[start:end]) if block.kind != "item"]
+    spans = [(start + block.start, start + block.end) for block in before[-1:]]
+    return [span for span in spans if is_lead_in(page.text, span) and _size(page, span) <= _SHORT_OPENING]
+
+
+def _size(page: Page, span: Span) -> int:
+    return len(without_link_targets(page.text[span[0] : span[1]]))
