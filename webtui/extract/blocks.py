@@ -12,6 +12,8 @@ from msgspec import Struct
 
 Kind = Literal["paragraph", "heading", "term", "code", "row"]
 QUOTE = "> "
+# React streams parts of a page in hidden elements with such ids, and a script moves them into place.
+STREAMED_ID = "S:"
 
 
 def names(listed: str) -> frozenset[str]:

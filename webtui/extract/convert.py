@@ -7,10 +7,13 @@ import re
 from typing import Literal
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from webtui.core.anchors import headings
 from webtui.core.errors import Unreadable, UnsupportedType
 from webtui.core.page import Document
 from webtui.core.text import clean, one_line, shorten
+from webtui.extract.syntax import plain_text
 
 Format = Literal["html", "pdf", "markdown", "text", "unlabelled"]
 
@@ -46,6 +49,12 @@ def is_passthrough(content_type: str) -> bool:
 
 def to_document(body: bytes, content_type: str, url: str) -> Document:
     """Convert a body, given its raw Content-Type header. Raises `UnsupportedType` or `Unreadable`."""
+    document = _convert(body, content_type, url)
+    title = shorten(document.title or _file_name(url), _MAX_TITLE)
+    return replace(document, title=title, whole=document.whole and replace(document.whole, title=title))
+
+
+def _convert(body: bytes, content_type: str, url: str) -> Document:
     media_type = _media_type(body, content_type)
     page_format = _format(media_type)
     if page_format in (None, "unlabelled"):
@@ -56,7 +65,7 @@ def to_document(body: bytes, content_type: str, url: str) -> Document:
     if page_format == "pdf":
         from webtui.extract.pdf import pdf_document
 
-        return pdf_document(body, url, _file_name(url))
+        return pdf_document(body, url)
 
     from w3lib.encoding import html_to_unicode
 
@@ -64,7 +73,7 @@ def to_document(body: bytes, content_type: str, url: str) -> Document:
     if page_format == "html":
         from webtui.extract.html import html_document
 
-        return html_document(text, url, media_type, _file_name(url))
+        return html_document(text, url, media_type)
 
     text = clean(text)
     if not text or text.isspace():
@@ -72,8 +81,8 @@ def to_document(body: bytes, content_type: str, url: str) -> Document:
     # Code hosts serve raw markdown files as plain text.
     named_markdown = media_type == "text/plain" and _file_name(url).lower().endswith((".md", ".markdown"))
     if page_format == "markdown" or named_markdown:
-        return Document(url, _markdown_title(text) or _file_name(url), text, media_type)
-    return Document(url, _file_name(url), text, media_type, verbatim=True)
+        return Document(url, _markdown_title(text), text, media_type)
+    return Document(url, "", text, media_type, verbatim=True)
 
 
 def _bare(content_type: str) -> str:
@@ -106,5 +115,5 @@ def _markdown_title(markdown: str) -> str:
     if declared := _FRONT_MATTER_TITLE.match(start):
         title = declared[1].strip().strip("\"'")
     else:
-        title = next((title for _, _, title in headings(start)), "")
-    return shorten(one_line(title), _MAX_TITLE)
+        title = plain_text(next((title for _, _, title in headings(start)), ""))
+    return one_line(title)

@@ -8,7 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webtui.core.text import clean
-from webtui.extract.blocks import names
+from webtui.extract.blocks import STREAMED_ID, names
 
 Attributes = Mapping[str, str | None]
 
@@ -40,8 +40,7 @@ def is_hidden(attributes: Attributes) -> bool:
     if "hidden" in attributes or (
         "style" in attributes and _INVISIBLE_STYLE.search(attributes["style"] or "")
     ):
-        # React streams parts of a page in hidden elements, and a script moves them into place.
-        return not _is_folded(attributes) and not (attributes.get("id") or "").startswith("S:")
+        return not _is_folded(attributes) and not (attributes.get("id") or "").startswith(STREAMED_ID)
     return False
 
 

@@ -1,14 +1,13 @@
 """HTML to markdown: read the whole page into blocks, choose the main ones, and write them out."""
 
 from webtui.core.page import Document
-from webtui.core.text import shorten
 from webtui.extract.barriers import check_readable
 from webtui.extract.blocks import Block, Page
 from webtui.extract.content import main_content
 from webtui.extract.reader import read_page
+from webtui.extract.syntax import plain_text
 from webtui.extract.writer import write
 
-_MAX_TITLE = 300
 _SMALL_SHARE = 1 / 3
 _WORTH_MENTIONING = 1000
 
@@ -19,15 +18,15 @@ def main_markdown(html: str, url: str) -> str:
     return markdown
 
 
-def html_document(html: str, url: str, media_type: str, fallback_title: str) -> Document:
+def html_document(html: str, url: str, media_type: str) -> Document:
     """The main content, with the whole page beside it. Raises `Unreadable` for a barrier."""
     page = read_page(html, url)
     chosen, everything = main_content(page), _everything(page)
     main = [page.blocks[index] for index in chosen]
     check_readable(page, main)
 
-    title = shorten(page.title or fallback_title, _MAX_TITLE)
     markdown, anchors = write(page, everything)
+    title = page.title or _first_heading(main)
     whole = Document(url, title, markdown, media_type, anchors=anchors)
     if not chosen or chosen == everything:
         return whole
@@ -37,6 +36,10 @@ def html_document(html: str, url: str, media_type: str, fallback_title: str) -> 
 
 def _everything(page: Page) -> list[int]:
     return list(range(len(page.blocks)))
+
+
+def _first_heading(blocks: list[Block]) -> str:
+    return next((plain_text(block.text) for block in blocks if block.kind == "heading"), "")
 
 
 def _notes(page: Page, main: list[Block]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _BULLET = re.compile(r"[•◦▪‣●■]\s*")
 _SENTENCE_ENDS = tuple(".!?:。！？")
 
 
-def pdf_document(body: bytes, url: str, fallback_title: str) -> Document:
+def pdf_document(body: bytes, url: str) -> Document:
     title, pages = _read(body)
     sections: list[str] = []
     anchors: dict[str, int] = {}
@@ -40,7 +40,7 @@ def pdf_document(body: bytes, url: str, fallback_title: str) -> Document:
     notes = (f"no text could be read on {unread:,} of the PDF's {counted(len(pages), 'page')}",)
     return Document(
         url,
-        title or fallback_title,
+        title,
         "\n\n".join(sections) + "\n",
         "application/pdf",
         anchors=anchors,

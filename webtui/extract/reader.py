@@ -26,6 +26,8 @@ _BOXES = names(
     search section summary table td th tr ul xmp"""
 )
 _CODE = ("pre", "xmp")
+_XHTML = "http://www.w3.org/1999/xhtml"
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 _SCRIPT = re.compile("<script", re.IGNORECASE)
 _FORUM_URL = re.compile(
     r"\b(?:forums?|boards?|discuss(?:ions?)?|threads?|comments|issues|pull|questions)[./]"
@@ -37,6 +39,9 @@ _MAX_LINES_IN_TITLE = 4
 
 
 def read_page(html: str, url: str) -> Page:
+    if _XHTML in html[:2000]:
+        # An HTML parser takes <script/> as an opening tag, and the rest of the page as its script.
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     base = Base(url)
     if tree.head and (declared := tree.head.css_first("base[href]")):

@@ -6,12 +6,13 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from webtui.core.markdown import escape
-from webtui.core.text import clean
+from webtui.core.markdown import escape, parser
+from webtui.core.text import clean, one_line
 
 _BLOCK_MARKER = re.compile(r"#{1,6}(?= |$)|>|[-+](?= |$)|-[- ]+$|~~~")
 _LIST_NUMBER = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))")
 _MAYBE_MARKUP = re.compile(r"[\\`*\[\]_<&~]")
+_MAX_PARSED = 2000
 _BACKTICKS = re.compile("`+")
 _BREAK_HINTS = re.compile("[\xad\u200b\u2060\ufeff]")
 # Between a marker and one of these, CommonMark sees the edge of a word.
@@ -83,6 +84,14 @@ def code_span(code: str) -> str:
         return _wrap(code, "`", "`")
     ticks = "`" * (1 + max(map(len, _BACKTICKS.findall(code))))
     return _wrap(code, ticks + " ", " " + ticks)
+
+
+def plain_text(line: str) -> str:
+    """The opening words of a line of inline markdown, for a title."""
+    if not _MAYBE_MARKUP.search(line):
+        return line
+    tokens = parser().parseInline(line[:_MAX_PARSED])[0].children or ()
+    return one_line("".join(token.content for token in tokens))
 
 
 def _visible(text: str) -> str:
