@@ -36,10 +36,12 @@ _QUOTATION = re.compile(
 _CITATION = re.compile(r"(?<!\\)\[\^?(\d{1,4}(?:\s*[,;–-]\s*\d{1,4})*)\](?!\()")
 _TRAILING_CITATIONS = re.compile(r"(?:\s*\[\d{1,4}\])*\s*$")
 _LINK = re.compile(
-    r"\]\(\s*<?((?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+\"[^\"\n]*\")?\s*\)|<?(https?://(?:[^\s<>()\[\]\"\x01\x02]|\([^\s()]*\))*[\w/)=])>?"
+    r"\]\(\s*<?((?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+\"[^\"\n]*\")?\s*\)"
+    r"|<?(https?://(?:[^\s<>()\[\]\"\x01\x02]|\([^\s()]*\))*[\w/)=])>?"
 )
 _OWN_FOOTER = re.compile(
-    r"^[#*_ ]*(?:Sources?|References|Citations)[*_]*(?::[*_]*(?: *(?:\[|<?http).*)?)? *(?:\n\s*(?:[-*+\[]|\d+[.)]|<?http).*)*\s*\Z",
+    r"^[#*_ ]*(?:Sources?|References|Citations)[*_]*(?::[*_]*(?: *(?:\[|<?http).*)?)? *"
+    r"(?:\n\s*(?:[-*+\[]|\d+[.)]|<?http).*)*\s*\Z",
     re.MULTILINE | re.IGNORECASE,
 )
 _UNFINISHED = re.compile(r"\[[^\]\n]*(?:\](?:\([^)\n]*)?)?\Z|\S*\Z")

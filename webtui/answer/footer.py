@@ -9,8 +9,9 @@ from webtui.core.text import duration
 
 
 def sources_footer(sources: Sequence[Source], now: float | None = None) -> str:
-    lines = (f"{each.n}. {link(each.title, each.url)} — {escape(how_read(each, now))}" for each in sources)
-    return "\n".join(["Sources:", "", *lines]) if sources else "Sources: none"
+    # Not a markdown list, which viewers renumber: a follow-up's numbers go on from its thread's.
+    lines = (f"[{each.n}] {link(each.title, each.url)} — {escape(how_read(each, now))}" for each in sources)
+    return "Sources:\n\n" + "  \n".join(lines) if sources else "Sources: none"
 
 
 def how_read(source: Source, now: float | None = None) -> str:

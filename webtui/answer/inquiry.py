@@ -102,7 +102,7 @@ class Inquiry:
         )
         before = self.journal.sources.get(n)
         self.journal.page_ended(
-            str(url), replace(source, reading=_joined(before and before.reading, reading))
+            str(url), replace(source, reading=_joined(before.reading if before else None, reading))
         )
         return source
 

@@ -16,11 +16,12 @@ from webtui.web.gate import FetchOptions
 from webtui.web.search.query import Found
 
 PAGES_AT_ONCE = 5
-# Once a page is in, the others get this long before a first answer is shown, and then before they are dropped.
+# Once a page is in, the others get this long before a first answer is shown, and then before they are cut.
 _SECONDS_TO_PREVIEW = 2.0
 _SECONDS_TO_DROP = 8.0
 _REFERS_BACK = re.compile(
-    r"^(?:and|but|also|what about|how about|what if)\b|\b(?:its?|they|them|their|those|these)\b|\b(?:that|this)\W*$",
+    r"^(?:and|but|also|what about|how about|what if)\b"
+    r"|\b(?:its?|they|them|their|those|these)\b|\b(?:that|this)\W*$",
     re.IGNORECASE,
 )
 

@@ -60,7 +60,7 @@ class ModelAnswerer:
                 {"role": "user", "content": results},
             ]
         raise ModelFailed(
-            f"{self._model.main} kept calling tools, past their limits or with malformed input, and gave no answer.",
+            f"{self._model.main} kept calling tools, past their limits or with bad input, to no end.",
             "Ask a narrower question, or use another model.",
         )
 

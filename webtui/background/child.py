@@ -3,6 +3,8 @@
 import os
 import pickle
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 
 LENGTH_BYTES = 8
 
@@ -10,13 +12,14 @@ LENGTH_BYTES = 8
 def serve() -> None:
     if sys.platform != "win32":
         os.nice(10)
-    while sys.stdin.buffer.peek(1):
-        _answer_one()
+    with suppress(EOFError):
+        while True:
+            _answer(pickle.load(sys.stdin.buffer))
 
 
-def _answer_one() -> None:
+def _answer(call: Callable[[], object]) -> None:
     try:
-        reply = pickle.dumps((pickle.load(sys.stdin.buffer)(), None))
+        reply = pickle.dumps((call(), None))
     except Exception as error:  # noqa: BLE001 - raised again in the parent
         reply = pickle.dumps((None, error))
     sys.stdout.buffer.write(len(reply).to_bytes(LENGTH_BYTES))

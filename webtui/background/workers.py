@@ -22,7 +22,7 @@ PROCESSES = 2
 
 class Workers:
     def __init__(self, inline_below: int) -> None:
-        """Work on fewer than `inline_below` characters is done in place, where it beats starting a process."""
+        """Work on fewer than `inline_below` characters is done in place, which beats starting a process."""
         self._inline_below = inline_below
         self._idle: list[Process] = []
         self._slots = asyncio.Semaphore(PROCESSES)

@@ -13,7 +13,7 @@ from webtui.core.text import one_line
 
 
 class Journal:
-    """Every layer reports here. It passes events on at once, and keeps all that an interrupted job got done."""
+    """Every layer reports here. It passes events on at once, and keeps what an interrupted job got done."""
 
     def __init__(self, question: str = "", listener: Listener | None = None) -> None:
         self.question = question

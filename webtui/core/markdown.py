@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)")
+_BLOCK_START = re.compile(r"^(?P<number>\d*)(?P<mark>(?<=\d)[.)](?=\s|$)|^[-+#>=|~])")
 _BACKTICKS = re.compile(r"`+")
 _UNSAFE_IN_TARGET = str.maketrans({"(": "%28", ")": "%29", " ": "%20", "<": "%3C", ">": "%3E", "\\": "%5C"})
 
@@ -25,6 +26,11 @@ def parser() -> "MarkdownIt":
 def escape(text: str) -> str:
     """Keep `text` from being read as inline markup."""
     return _INLINE_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def escape_line(text: str) -> str:
+    """Like `escape`, for text that starts a line, where it could also open a block."""
+    return _BLOCK_START.sub(r"\g<number>\\\g<mark>", escape(text))
 
 
 def link(label: str, url: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from msgspec import Struct
 
 from webtui.core.errors import UsageError
-from webtui.core.text import shorten
+from webtui.core.text import one_line, shorten
 
 MAX_URL_CHARS = 8192
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -113,6 +113,14 @@ def absolute_url(text: str) -> Url | None:
         return None
 
 
+def shown_url(text: str) -> str:
+    """A typed URL, sound or not, as it may be shown or stored: with no password."""
+    try:
+        return str(parse_url(text))
+    except UsageError:
+        return _safely(text)
+
+
 def looks_like_url(text: str) -> bool:
     """Tell a URL from a question, where one input takes both."""
     bare = _unwrapped(text)
@@ -184,8 +192,11 @@ def _encoded(part: str) -> str:
 
 
 def _malformed(text: str, reason: str) -> UsageError:
-    # With a broken URL there is no telling where a password ends, so all before the last @ goes.
-    shown = shorten(text.rpartition("@")[2].strip(), 100)
     return UsageError(
-        f'"{shown}" is not a web address: {reason}.', "Give a URL such as https://example.com/page."
+        f'"{_safely(text)}" is not a web address: {reason}.', "Give a URL such as https://example.com/page."
     )
+
+
+def _safely(text: str) -> str:
+    # With a broken URL there is no telling where a password ends, so all before the last @ goes.
+    return shorten(one_line(text.rpartition("@")[2]), 100)

@@ -61,7 +61,9 @@ class Crawl:
         known = set(states) | {start.url.address}
         waiting = deque(url for url in states if url not in read and url != start.url.address)
 
-        link, page, error = start.url.address, start, None
+        link = start.url.address
+        page: Page | None = start
+        error: WebtuiError | None = None
         trouble = 0
         for _ in range(3 * limit + 10):  # a site may generate links that all fail
             room = max(_LINKS_KEPT_PER_PAGE_ALLOWED * limit - len(known), 0)

@@ -26,7 +26,7 @@ from webtui.web.hops import Hops
 from webtui.web.resources import Resources
 from webtui.web.search.query import MAX_QUERY_CHARS, checked_query
 
-# Below these sizes a page is converted in place. A command has nothing else to do meanwhile; the app has keys.
+# Below these sizes a page is converted in place. A command has nothing else to do; the app has keys.
 _INLINE_CHARS_IN_APP = 20_000
 _INLINE_CHARS_IN_COMMAND = 500_000
 MAX_RESULTS = 100

@@ -18,8 +18,11 @@ LONG_FACTS = ("system", "given")
 """The facts of a step that hold the exact text given to a model."""
 
 
-def json_line(ok: bool = True, **keys: Any) -> str:
-    return json.dumps({"schema": SCHEMA, "ok": ok, **keys}, ensure_ascii=False)
+def json_line(keys: dict[str, Any]) -> str:
+    """Keys that hold None do not apply, and are left out."""
+    applying = {name: value for name, value in keys.items() if value is not None}
+    line = json.dumps({"schema": SCHEMA, "ok": True, **applying}, ensure_ascii=False)
+    return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")  # some readers break lines at these
 
 
 def outcome_keys(outcome: Outcome, trace: bool = False) -> dict[str, Any]:
@@ -92,7 +95,7 @@ def thread_json(thread: Thread, trace: bool = True) -> str:
         {"question": turn.question, "asked_at": timestamp(turn.started_at), **outcome_keys(turn, trace)}
         for turn in thread.turns
     ]
-    return json_line(id=thread.id, turns=turns)
+    return json_line({"id": thread.id, "turns": turns})
 
 
 def step_line(step: Step) -> str:

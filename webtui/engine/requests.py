@@ -36,7 +36,7 @@ class Fetch(Struct, frozen=True):
     given_by: Literal["person", "page", "other"] = "person"
     """Who chose the URL, which decides whether it may be a private address.
 
-    `page` is a link on, or a redirect from, `referrer`. `other` is a search result, an answer or an MCP client.
+    `page` is a link on, or a redirect from, `referrer`. `other` is a result, an answer or an MCP client.
     """
     referrer: str = ""
     whole_page: bool = False

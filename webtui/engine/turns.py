@@ -29,10 +29,10 @@ class Turn:
                 self._warn(error)
 
     async def _save_question(self) -> int | None:
+        if not self._history:
+            return None
         try:
-            return self._history and await asyncio.to_thread(
-                self._history.begin_turn, self._thread, self._journal.question
-            )
+            return await asyncio.to_thread(self._history.begin_turn, self._thread, self._journal.question)
         except StorageError as error:
             self._warn(error)
             return None

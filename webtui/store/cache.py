@@ -43,9 +43,9 @@ class CacheInfo(msgspec.Struct, frozen=True):
 class Cache:
     """Its methods block, may run on any thread, and raise StorageError."""
 
-    def __init__(self, path: Path, max_bytes: int) -> None:
+    def __init__(self, path: Path, max_megabytes: float) -> None:
         self.path = path
-        self.max_bytes = max_bytes
+        self.max_bytes = max_megabytes * 1e6
         self._db: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
@@ -90,7 +90,8 @@ class Cache:
 
     def _trim(self, db: sqlite3.Connection) -> None:
         """Drop the oldest hops until the pages in use, part-filled ones included, fit the cap."""
-        used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        used = """SELECT (page_count - freelist_count) * page_size
+            FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         oldest = "DELETE FROM hops WHERE rowid = (SELECT rowid FROM hops ORDER BY fetched_at LIMIT 1)"
         while db.execute(used).fetchone()[0] > self.max_bytes and db.execute(oldest).rowcount:
             pass

@@ -133,7 +133,8 @@ class Library:
 
 def _snippet(db: sqlite3.Connection, query: str, section: int) -> str:
     heading, text = db.execute(
-        "SELECT heading, snippet(page_index, 2, '', '', '…', 40) FROM page_index WHERE page_index MATCH ? AND rowid = ?",
+        """SELECT heading, snippet(page_index, 2, '', '', '…', 40) FROM page_index
+        WHERE page_index MATCH ? AND rowid = ?""",
         (query, section),
     ).fetchone()
     return one_line(fulltext.shown(f"{heading}: {text}" if heading and text else heading or text))

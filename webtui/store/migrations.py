@@ -28,7 +28,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX pages_by_document ON pages (document_id)",
         # One row a section. The rowid is the page's id times 65536, plus the section's number.
         """CREATE VIRTUAL TABLE page_index USING fts5 (
-            title, heading, text, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+            title, heading, text,
+            tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
         # `url` is the folder, and `start` the URL that the person gave.
         """CREATE TABLE sites (
             id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, start TEXT NOT NULL, updated_at REAL NOT NULL)""",
@@ -37,7 +38,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             url TEXT NOT NULL,
             PRIMARY KEY (site_id, url))""",
         "CREATE INDEX site_pages_by_url ON site_pages (url)",
-        # The links that `library add` has come upon, in the order found.
+        # The links that `library add` has found, in order.
         """CREATE TABLE site_links (
             site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
             url TEXT NOT NULL,

@@ -28,7 +28,7 @@ def use_wal(db: sqlite3.Connection) -> None:
 
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
-    """A transaction that takes the write lock first, so that it waits for another writer and does not fail."""
+    """A transaction that takes the write lock first, so that it waits for another writer, not fails."""
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield

@@ -23,7 +23,8 @@ class Consent:
     async def obtain(self, journal: Journal, approval: Approval) -> None:
         if self._approver is None:
             raise NeedsApproval(
-                f"Approval is needed to {approval.action}, and there is no terminal to ask on: {approval.reason}.",
+                f"Approval is needed to {approval.action}, and there is no terminal to ask on: "
+                f"{approval.reason}.",
                 "Run the command in a terminal, or change the rule.",
             )
         if approval.site not in journal.consents:

@@ -23,7 +23,7 @@ from webtui.core.events import Approval
 from webtui.core.journal import Journal
 from webtui.core.page import Document
 from webtui.core.text import duration
-from webtui.core.url import Url, is_loopback
+from webtui.core.url import Url
 from webtui.policy.addresses import is_plainly_private
 from webtui.policy.patterns import DomainFilter
 from webtui.policy.rules import Decision, Policy
@@ -33,6 +33,7 @@ from webtui.web.hops import CacheUse, Hops, Trip
 from webtui.web.refusals import denied, private_address, redirected
 from webtui.web.resources import Resources
 from webtui.web.search.query import Found, Query, checked_query
+from webtui.web.spellings import spellings
 
 MAX_REDIRECTS = 10
 
@@ -74,10 +75,7 @@ class Web:
         return self.resources.settings.policy(self.agent)
 
     def spellings(self, url: Url, allow_http: bool = False) -> tuple[Url, Url]:
-        """The URL over https where that is due, and the URL to request. Both must pass the rules."""
-        if url.scheme == "http" and not (allow_http or is_loopback(url.host) or self._is_listed_local(url)):
-            url = replace(url, scheme="https", explicit_port=None if url.port == 443 else url.explicit_port)
-        return url, github.raw_form(url)
+        return spellings(url, self.resources.settings.local_hosts, allow_http)
 
     def decide(self, url: Url) -> Decision:
         return self.policy.for_fetch(*self.spellings(url))

@@ -104,13 +104,12 @@ class Http:
         # Checked and unchecked connections never share a pool. A proxy resolves names itself.
         key = (url.scheme, (str(proxy.url), proxy.auth) if proxy else public_only)
         if key not in self._pools:
-            trust = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
             via = None
             if proxy:
-                proxy_tls = _tls_context(trust) if proxy.url.scheme == "https" else None
+                proxy_tls = tls_context() if proxy.url.scheme == "https" else None
                 via = httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=proxy_tls)
             self._pools[key] = httpcore.AsyncConnectionPool(
-                ssl_context=_tls_context(trust) if url.scheme == "https" else None,
+                ssl_context=tls_context() if url.scheme == "https" else None,
                 proxy=via,
                 network_backend=Dialer(public_only and not proxy),
                 max_connections=None,
@@ -120,13 +119,17 @@ class Http:
         return self._pools[key]
 
 
+def tls_context() -> ssl.SSLContext:
+    return _context_trusting(os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"))
+
+
 @cache
-def _tls_context(trust: tuple[str | None, str | None]) -> ssl.SSLContext:
-    """Building one takes 40 ms. `trust` is the environment that httpx builds it from."""
+def _context_trusting(authorities: str | None) -> ssl.SSLContext:
+    """Building one takes 40 ms. httpx finds `authorities` in the environment itself."""
     try:
         return httpx.create_ssl_context()
     except OSError as error:
-        message = f"The certificates in {trust[0] or trust[1]} cannot be loaded: {error.strerror}."
+        message = f"The certificates in {authorities} cannot be loaded: {error.strerror}."
         raise TlsError(message, "Point SSL_CERT_FILE at a PEM file, or unset it.") from error
 
 
@@ -179,7 +182,8 @@ def _explain(error: Exception, url: Url, proxy: str | None) -> FetchError:
             message, "If your network has its own authority, point SSL_CERT_FILE at its certificate."
         )
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
-        message = f"No secure connection to {url.authority}: {(cause.reason or 'failed').lower().replace('_', ' ')}."
+        reason = (cause.reason or "failed").lower().replace("_", " ")
+        message = f"No secure connection to {url.authority}: {reason}."
         return TlsError(message, "If the site has no https, give its http:// URL with --allow-http.")
     if isinstance(error, httpcore.ConnectError | httpcore.ConnectTimeout):
         reason = (

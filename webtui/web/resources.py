@@ -27,7 +27,7 @@ class Resources:
         self.settings = settings
         """Replaced when the config changes, so read it at each use."""
         self.workers = workers
-        self.cache = Cache(settings.folders.cache_file, int(settings.config.cache.max_megabytes * 1e6))
+        self.cache = Cache(settings.folders.cache_file, settings.config.cache.max_megabytes)
         self.store = Store(settings.folders.store_file)
         self.library = Library(self.store)
         self.models = Models()

@@ -71,7 +71,7 @@ class Searxng:
         hints = {
             403: "Enable the json format: add json to search.formats in the instance's settings.yml.",
             429: "The instance's limiter allows few JSON requests. Try later, or exempt this address.",
-            302: "A query with a !! shortcut is sent on to another site. Remove it, or check search.searxng_url.",
+            302: "A !! shortcut sends a query to another site. Remove it, or check search.searxng_url.",
         }
         self._endpoint = Endpoint(
             resources, resources.settings.config.search.searxng_url or "", "/search", hints

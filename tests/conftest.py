@@ -1,0 +1,124 @@
+"""Every test gets a scratch home, no credentials, and no way off this machine."""
+
+import os
+import re
+import ssl
+from pathlib import Path
+
+import pytest
+import trustme
+
+from tests.support.home import Home, Result
+from tests.support.loopback_only import sitecustomize
+from tests.support.model import Model
+from tests.support.servers import Proxy, Searxng, Site
+from webtui import cli
+from webtui.config import folders
+from webtui.engine.engine import Engine
+
+_INHERITED = re.compile(
+    r"(ANTHROPIC|TAVILY|BRAVE|CLOUD_ML|GOOGLE|SSL_CERT)_.*|.*_PROXY|(NO|FORCE)_COLOR", re.IGNORECASE
+)
+CERTIFIED_NAMES = (
+    "127.0.0.1",
+    "localhost",
+    "docs.test",
+    "*.docs.test",
+    "other.test",
+    "github.com",
+    "raw.githubusercontent.com",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    scratch = Home(tmp_path_factory.mktemp("user") / "home")
+    for name in filter(_INHERITED.fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("WEBTUI_HOME", str(scratch.path))
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(scratch.path / "no-profile"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
+    monkeypatch.setattr(folders, "ADMIN_POLICY", scratch.admin_policy)
+    # ddgs has an HTTP stack of its own, which the socket guard cannot see.
+    monkeypatch.setenv("DDGS_PROXY", "http://127.0.0.1:1")
+    return scratch
+
+
+@pytest.fixture
+def started():
+    """Pass a server through this to have it closed after the test."""
+    servers = []
+    yield lambda server: servers.append(server) or server
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def site(started):
+    return started(Site())
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    issuer = trustme.CA()
+    issuer.pem_file = tmp_path_factory.mktemp("authority") / "authority.pem"
+    issuer.cert_pem.write_to_path(issuer.pem_file)
+    return issuer
+
+
+@pytest.fixture
+def tls_site(started, authority, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority.pem_file))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(*CERTIFIED_NAMES).configure_cert(context)
+    return started(Site(context))
+
+
+@pytest.fixture
+def proxy(started, tls_site, monkeypatch):
+    """Makes `tls_site` a public site: https://docs.test/, and each other certified name."""
+    server = started(Proxy(tls_site))
+    monkeypatch.setenv("HTTPS_PROXY", server.url(""))
+    return server
+
+
+@pytest.fixture
+def search(started, home):
+    """The configured search service. Its results may be on loopback."""
+    server = started(Searxng())
+    home.configure(search={"searxng_url": server.url("")}, fetch={"local_hosts": ["127.0.0.1"]})
+    return server
+
+
+@pytest.fixture
+def model(started, home):
+    """The configured model server."""
+    server = started(Model())
+    home.configure(model={"base_url": server.url("")})
+    return server
+
+
+@pytest.fixture
+def webtui(capsys):
+    """Runs the command in this process."""
+
+    def run(*arguments):
+        code = cli.run([str(argument) for argument in arguments])
+        result = Result(code, *capsys.readouterr())
+        assert "(internal)" not in result.err, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture
+async def start_engine(home):
+    engines = []
+
+    def start(agent=None, **options):
+        engines.append(Engine(home.settings(agent), **options))
+        return engines[-1]
+
+    yield start
+    for engine in engines:
+        await engine.close()

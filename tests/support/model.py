@@ -1,0 +1,94 @@
+"""A scripted Messages API, for the real SDK to talk to."""
+
+import json
+from itertools import count
+
+from tests.support.servers import Site
+
+MAIN, READER = "claude-sonnet-5-6", "claude-haiku-5-5"
+_ids = count(1)
+
+
+def text(words, citations=()):
+    return {"type": "text", "text": words, "citations": list(citations)}
+
+
+def call(name, **given):
+    return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given}
+
+
+def events(blocks, stop_reason=None, usage=None):
+    """A reply's server-sent events, one string each."""
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    found = [
+        {"type": "message_start", "message": message | {"usage": {"input_tokens": 1, "output_tokens": 1}}}
+    ]
+    for index, block in enumerate(blocks):
+        start, deltas = _in_pieces(block)
+        found.append({"type": "content_block_start", "index": index, "content_block": start})
+        found += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        found.append({"type": "content_block_stop", "index": index})
+    usual = "tool_use" if any(block["type"] == "tool_use" for block in blocks) else "end_turn"
+    usage = usage or {"input_tokens": 1000, "output_tokens": 100}
+    found.append({"type": "message_delta", "delta": {"stop_reason": stop_reason or usual}, "usage": usage})
+    found.append({"type": "message_stop"})
+    return [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in found]
+
+
+def _in_pieces(block):
+    if block["type"] == "text":
+        words = block["text"]
+        deltas = [{"type": "citations_delta", "citation": each} for each in block["citations"]]
+        deltas += [{"type": "text_delta", "text": words[i : i + 12]} for i in range(0, len(words), 12)]
+        return {"type": "text", "text": ""}, deltas
+    if block["type"] in ("tool_use", "server_tool_use"):
+        return block | {"input": {}}, [
+            {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        ]
+    return block, []
+
+
+def says(*blocks, **options):
+    """A route that streams these blocks. A plain string is a text block."""
+    stream = "".join(
+        events([text(block) if isinstance(block, str) else block for block in blocks], **options)
+    )
+    return lambda exchange: exchange.reply(stream, content_type="text/event-stream")
+
+
+def fails(status, kind, message="no", headers=None):
+    return lambda exchange: exchange.reply(
+        {"type": "error", "error": {"type": kind, "message": message}}, status, headers=headers
+    )
+
+
+STREAM_START = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n"
+
+
+class Model(Site):
+    """`main(...)` and `reader(...)` each take routes as `Site.route` does. A request with tools is the main model's."""
+
+    def __init__(self):
+        super().__init__()
+        self.main(says("The main model's answer."))
+        self.reader(says("The reader's answer."))
+
+    def main(self, *routes):
+        self.route("main", *routes)
+
+    def reader(self, *routes):
+        self.route("reader", *routes)
+
+    @property
+    def main_requests(self):
+        return [seen.json for seen in self.seen if "tools" in seen.json]
+
+    @property
+    def reader_requests(self):
+        return [seen.json for seen in self.seen if "tools" not in seen.json]
+
+    def tool_results(self, request=-1):
+        return self.main_requests[request]["messages"][-1]["content"]
+
+    def answer(self, exchange):
+        self.routes["main" if "tools" in exchange.seen.json else "reader"](exchange)

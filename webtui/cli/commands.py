@@ -1,0 +1,70 @@
+"""The tree of commands, and those that hand over to another front."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from webtui import __version__
+from webtui.cli import doctor, research, setup, stored
+from webtui.cli.options import agent_option, config_option, with_settings
+from webtui.config.settings import Settings, load_settings
+from webtui.core.errors import UsageError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="webtui %(version)s")
+@agent_option
+@config_option
+@click.pass_context
+def webtui(context: click.Context, agent: str | None, config_file: Path | None) -> None:
+    """Web research in the terminal, with evidence you can open. With no command, start the app."""
+    if context.invoked_subcommand is None:
+        _start_app(load_settings(config_file, agent), None)
+    elif agent is not None or config_file is not None:
+        example = (
+            f"webtui {context.invoked_subcommand} … --{'config FILE' if agent is None else 'agent NAME'}"
+        )
+        raise UsageError("Options go after the command.", f"Write it as: {example}")
+
+
+@webtui.command("open")
+@click.argument("words", metavar="URL_OR_QUESTION", nargs=-1, required=True)
+@with_settings
+def open_app(settings: Settings, words: tuple[str, ...]) -> None:
+    """Start the app on a page or a question."""
+    _start_app(settings, " ".join(words))
+
+
+@webtui.command()
+@with_settings
+def mcp(settings: Settings) -> None:
+    """Offer web_search and web_fetch to other agents, on stdio."""
+    if not find_spec("mcp"):
+        raise UsageError("The mcp extra is not installed.", "Install webtui again with its [mcp] extra.")
+    from webtui.mcp_server import serve
+
+    serve(settings)
+
+
+def _start_app(settings: Settings, start: str | None) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The app needs a terminal.", "In a script, use `webtui ask` or `webtui fetch`.")
+    from webtui.tui import run
+
+    run(settings, start)
+
+
+for command in (
+    research.ask,
+    research.search,
+    research.fetch,
+    setup.rules,
+    setup.config,
+    setup.cache,
+    stored.history,
+    stored.library,
+    doctor.doctor,
+):
+    webtui.add_command(command)

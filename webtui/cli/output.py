@@ -1,0 +1,63 @@
+"""Standard output is data. Notes and errors go to standard error."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec import to_builtins
+
+from webtui.core.errors import Failure, StorageError
+from webtui.core.text import clean
+
+
+class ReaderGone(Exception):
+    """The other end of the pipe has all it wants, which is no error."""
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
+def write(text: str, end: str = "\n") -> None:
+    with _writing():
+        sys.stdout.write(clean(text) + ("" if text.endswith(end) else end))
+
+
+def write_markdown(markdown: str, show_urls: bool = False) -> None:
+    """Rendered in a terminal, and as it is in a pipe."""
+    if not sys.stdout.isatty():
+        return write(markdown)
+    from webtui.render.terminal import print_markdown
+
+    with _writing():
+        return print_markdown(markdown, sys.stdout, show_urls)
+
+
+def say(text: str, end: str = "\n") -> None:
+    with suppress(OSError):
+        print(clean(text), end=end, file=sys.stderr, flush=True)
+
+
+def report_failure(failure: Failure, as_json: bool = False) -> None:
+    if as_json:
+        from webtui.engine.formats import json_line
+
+        write(json_line({"ok": False, "error": to_builtins(failure)}))
+    say(f"error ({failure.code}): {failure.message}\nhint: {failure.hint}")
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError as error:
+        raise ReaderGone from error
+    except OSError as error:
+        sys.stdout = io.StringIO()  # what is still buffered would fail again at exit
+        raise StorageError(
+            f"The output could not be written: {error.strerror}.", "Check the disk."
+        ) from error

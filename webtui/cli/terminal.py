@@ -1,0 +1,95 @@
+"""What a command shows on the terminal while it works: progress, the answer so far, notes and questions."""
+
+import asyncio
+import os
+import shutil
+import sys
+import textwrap
+import time
+from functools import partial
+
+from webtui.background.threads import in_thread
+from webtui.cli.output import say
+from webtui.core.events import AnswerText, Approval, Choice, Event, Note, Progress, Results
+from webtui.core.text import counted, shorten
+
+_PREVIEW_LINES = 10
+_BAR_CELLS = 20
+_SECONDS_BETWEEN_DRAWS = 0.05
+
+
+class Terminal:
+    def __init__(self, notes: bool = True) -> None:
+        self._shows_notes = notes
+        self._is_live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._status = self._preview = ""
+        self._lines_drawn = 0
+        self._drawn_at = 0.0
+        self._asking = asyncio.Lock()
+        self._held_notes: list[str] = []
+
+    @staticmethod
+    def can_ask() -> bool:
+        return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Note(text) if self._shows_notes:
+                self._held_notes.append(f"note: {text}")
+            case Progress(text, done, total):
+                filled = _BAR_CELLS * done // (total or 1)
+                bar = f"{'█' * filled}{'░' * (_BAR_CELLS - filled)} {done}/{total} " if total else ""
+                is_same_work = text.partition("  ")[0] == self._status.partition("  ")[0] or total
+                self._status = bar + text
+                if is_same_work and time.monotonic() - self._drawn_at < _SECONDS_BETWEEN_DRAWS:
+                    return
+            case Results(hits=hits, backend=backend):
+                self._status = f"{counted(len(hits), 'result')} from {backend}"
+            case AnswerText(text):
+                self._preview = text
+            case _:
+                return
+        if not self._asking.locked():
+            self._draw()
+
+    def clear(self) -> None:
+        """Make way for the result."""
+        if self._lines_drawn:
+            sys.stderr.write("\r\x1b[K" + "\x1b[A\x1b[K" * (self._lines_drawn - 1))
+            sys.stderr.flush()
+            self._lines_drawn = 0
+        while self._held_notes:
+            say(self._held_notes.pop(0))
+
+    async def ask(self, approval: Approval) -> Choice:
+        async with self._asking:
+            self.clear()
+            always = (
+                f", [a]lways {f'for {approval.site}' if approval.site else 'search'}"
+                if approval.can_remember
+                else ""
+            )
+            say(f"webtui wants to {approval.action}\n  It asks because {approval.reason}.")
+            choices: dict[str, Choice] = {"o": "once", "y": "once", "n": "no", "": "no"}
+            choices |= {"a": "always"} if approval.can_remember else {}
+            while True:
+                say(f"Allow it? [o]nce{always}, [N]o: ", end="")
+                # Not sys.stdin: a thread that holds its lock would stop Python from exiting on Ctrl+C.
+                line = await in_thread(partial(os.read, sys.stdin.fileno(), 1024))
+                if choice := choices.get(line.decode(errors="replace").strip().lower()[:1]):
+                    return choice
+
+    def _draw(self) -> None:
+        self.clear()
+        if not self._is_live:
+            return
+        width = max(shutil.get_terminal_size().columns - 1, 20)
+        paragraphs = self._preview[-width * _PREVIEW_LINES :].split("\n") if self._preview else []
+        lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, width) or [""]]
+        lines = [*lines[-_PREVIEW_LINES:], shorten(self._status, width)]
+        # With wrapping off, a line of wide characters is still one line to erase.
+        sys.stderr.write("\x1b[?7l")
+        say("\n".join(lines), end="")
+        sys.stderr.write("\x1b[?7h")
+        sys.stderr.flush()
+        self._lines_drawn, self._drawn_at = len(lines), time.monotonic()
