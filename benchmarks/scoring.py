@@ -127,7 +127,10 @@ def take(pages: list[Page], count: int | None) -> list[Page]:
 
 
 def part_of(pages: list[Page], part: str) -> list[Page]:
-    """Rules are tuned on the first two thirds of `take`'s order, and checked on the rest."""
+    """The first two thirds of `take`'s order, or the rest.
+
+    The kinds of page need not fall evenly between the two, so compare them by kind.
+    """
     cut = len(pages) * 2 // 3
     return {"tuning": pages[:cut], "held-aside": pages[cut:], "all": pages}[part]
 

@@ -62,6 +62,7 @@ def test_label_on_most_of_the_page_is_not_believed(wrapper: str) -> None:
         "<div hidden><pre>Needle</pre></div>",
         "<p class=func_signature>Needle(text)</p>",
         "<section id=cookies><h2>Cookies</h2>Needle</section>",
+        "<div class=table_root__adKqa>Needle</div>",
         "<div class='has-sidebar tag-social'>Needle</div>",
         "<ul><li><a href=/a>Needle</a><li><a href=/b>Thread</a><li><a href=/c>Pin</a></ul>",
     ],

@@ -92,12 +92,10 @@ class _Choice:
         return complete[0]
 
     def with_neighbouring_sections(self, root: Box) -> Box:
+        """A section is part of a document: take the sections that hold it, and those on either side."""
+        root = next((box for box in reversed(self.around(root)) if self.is_titled_section(box)), root)
         start, end = root.start, root.end
-        sections = [
-            box
-            for box in self.boxes
-            if box.tag == root.tag and self.blocks[box.start].level and box.is_section
-        ]
+        sections = [box for box in self.boxes if box.tag == root.tag and self.is_titled_section(box)]
         for box in sections:
             if box.start == end:
                 end = box.end
@@ -106,8 +104,13 @@ class _Choice:
                 start = box.start
         return Box(root.tag, start, end)
 
+    def is_titled_section(self, box: Box) -> bool:
+        return self.blocks[box.start].kind == "heading" and box.is_section
+
     def drop_link_clusters(self, root: Box) -> None:
-        if self.linked.within(root) >= _LINKS_ARE_CONTENT * self.size.within(root):
+        # Documentation sets out its own contents as grids of links.
+        is_technical = self.code_and_rows.within(root) > 0
+        if is_technical or self.linked.within(root) >= _LINKS_ARE_CONTENT * self.size.within(root):
             return
         judged_until = root.start
         for box in self.boxes:
@@ -116,7 +119,6 @@ class _Choice:
                 and judged_until <= box.start
                 and box.end <= root.end
                 and self.linked.within(box) > _CLUSTER_LINKS * self.size.within(box)
-                and not self.code_and_rows.within(box)
             ):
                 judged_until = box.end
                 # A plain list of links, or a section such as "See also", is the author's own.

@@ -55,12 +55,15 @@ _CALLOUT = re.compile("admonition|callout|note|tip|warning|caution")
 _SECTIONS = names("article aside main section")
 _ALWAYS_TEXT = names("h1 h2 h3 h4 h5 h6 pre dt dd")
 
+# Build tools end a class with a hash, and the one in `table__adKqa` is no advert.
+_HASH = re.compile(r"__(?=.*[A-Z0-9])[\w-]{5}$")
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # `has-sidebar`, `tag-cookies` and `md:menu` do not say what the element is.
 _NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category)[-_]|.*[:\[]")
 _SHORT_TEXT_WEIGHT = 0.3
 _SHARE_WITH_TITLE = 0.2
 _SHARE_WITH_MAIN = 0.1
+_SLUG_HYPHENS = 4
 _ARTICLE_PROSE = 1000
 
 
@@ -134,7 +137,7 @@ def _labelled_boxes(page: Page) -> dict[str, list[Box]]:
             labelled[f"@{box.role}"].append(box)
         own_names = box.classes.split()
         # An id made from a heading, such as `related-work`, names the topic and not the element.
-        if box.id and tag not in ("dl", "tr") and not box.is_section:
+        if box.id and tag not in ("dl", "tr") and not box.is_section and box.id.count("-") < _SLUG_HYPHENS:
             own_names.append(box.id)
         for labels in filter(None, map(_labels_in, own_names)):
             for label in labels:
@@ -145,5 +148,5 @@ def _labelled_boxes(page: Page) -> dict[str, list[Box]]:
 @lru_cache(maxsize=8192)
 def _labels_in(name: str) -> tuple[str, ...]:
     """The labels among the words of a class or id, such as `footer` in `siteFooter__inner`."""
-    labels = _ALL_LABELS.intersection(" ".join(_WORD.findall(name)).lower().split())
+    labels = _ALL_LABELS.intersection(" ".join(_WORD.findall(_HASH.sub("", name))).lower().split())
     return tuple(labels) if labels and not _NOT_A_NAME.match(name) else ()
