@@ -162,7 +162,7 @@ class _Builder:
             elif token.tag in _INLINE_ROLES:
                 roles = (*roles, _INLINE_ROLES[token.tag]) if token.nesting > 0 else roles[:-1]
             elif token.type == "code_inline":
-                flow.append(text, ("code", *roles) if "link" in roles else (*roles, "code"))
+                flow.append(text, ("code", *roles))  # a heading's or a link's colour wins
             elif token.type in ("softbreak", "hardbreak"):
                 flow.append(" " if token.type == "softbreak" else "\n", roles)
             elif token.type == "image":

@@ -43,7 +43,8 @@ def _grid(flow: Flow, table: Block, widths: list[int]) -> Iterator[list[Span]]:
     ]
     rule = [Span("─┼─".join("─" * width for width in widths), ("rule",))]
     has_header = any(start < end for start, end in table.rows[0])
-    wraps = any(len(cell) > 1 for row in rows[has_header:] for cell in row)
+    # Rules between rows cost space, and only help where many rows take several lines.
+    wraps = 2 * sum(max(map(len, row)) > 1 for row in rows[has_header:]) > len(rows) - has_header
     for number, row in enumerate(rows):
         if (number == 1 and has_header) or (number and wraps):
             yield rule

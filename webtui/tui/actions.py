@@ -18,11 +18,11 @@ class Action(NamedTuple):
 
 ASKING = (
     Action("focus_search", "ctrl+l s", "Type a question or a follow-up", "Search"),
-    Action("focus_sites", "S", "Limit the search to some sites, or leave some out"),
+    Action("focus_sites", "S", "Filter the search by site"),
     Action("focus_fetch", "ctrl+o e", "Type a URL to fetch", "Fetch"),
     Action("cycle_mode", "f8 m", "Change the fetch mode", "Mode"),
     Action("follow_redirect", "F", "Follow the reported redirect"),
-    Action("cancel", "escape", "Close a dialog, cancel the newest job, or clear highlights"),
+    Action("cancel", "escape", "Close a dialog, or cancel the newest job"),
     Action("show_jobs", "J", "List the running jobs, to cancel one"),
 )
 PANES = (
@@ -33,11 +33,11 @@ PANES = (
     Action("show_page", "f4 p", "Show the page"),
     Action("show_trace", "ctrl+t t", "Show the trace, with usage and cost", "Trace"),
     Action("focus_sources", "f5", "Go to the sources"),
-    Action("zoom", "z", "Give the reader the whole window, or go back"),
+    Action("zoom", "z", "Give the reader the whole window, or undo that", "Zoom"),
 )
 MOVING = (
-    Action("line_down", "down j", "Go down a line; in a field, recall a later input"),
-    Action("line_up", "up k", "Go up a line; in a field, recall an earlier input", "Recall"),
+    Action("line_down", "down j", "Go down a line, or recall a later input"),
+    Action("line_up", "up k", "Go up a line, or recall an earlier input", "Recall"),
     Action("page_down", "pagedown space f ctrl+f", "Go down a screen"),
     Action("page_up", "pageup b", "Go up a screen"),
     Action("half_page_down", "d ctrl+d", "Go down half a screen"),
@@ -55,7 +55,7 @@ READING = (
     Action("find_next", "n", "Go to the next match"),
     Action("find_previous", "N", "Go to the previous match"),
     Action("show_outline", "o", "Jump to a heading", "Outline"),
-    Action("cycle_view", "v", "Switch between main content, whole page and what the answerer saw", "View"),
+    Action("cycle_view", "v", "Switch view: main content, whole page, what the answerer saw", "View"),
     Action("reload", "ctrl+e", "Fetch the page again, skipping the cache"),
     Action("open_in_browser", "O", "Open the chosen link, or the page, in the browser"),
     Action("copy_url", "y", "Copy the URL of the chosen link, or of the page"),

@@ -1,5 +1,7 @@
 """The shell with the main screen in it."""
 
+from rich.cells import cell_len
+
 from webtui.config.settings import Settings
 from webtui.tui.screen import MainScreen
 from webtui.tui.shell import Shell
@@ -16,6 +18,13 @@ class WebtuiApp(Shell):
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self, self._start)
         return self.main
+
+    def tell(self, message: str) -> None:
+        """On the status line, if it fits there."""
+        if cell_len(message) < self.size.width:
+            self.main.desk.status.flash(message)
+        else:
+            super().tell(message)
 
     async def on_unmount(self) -> None:
         await self.main.research.close()

@@ -13,7 +13,7 @@ from webtui.tui import floorplan
 from webtui.tui.floorplan import Tab
 from webtui.tui.job import Job
 from webtui.tui.panes.answer import AnswerPane
-from webtui.tui.panes.footer import Footer
+from webtui.tui.panes.bars import Footer, StatusLine
 from webtui.tui.panes.inputs import FetchPane, SearchPane
 from webtui.tui.panes.page import PagePane
 from webtui.tui.panes.trace import TracePane
@@ -21,15 +21,6 @@ from webtui.tui.reader.widget import Reader
 from webtui.tui.widgets.bar import Bar
 from webtui.tui.widgets.field import Field
 from webtui.tui.widgets.rows import Rows
-
-_FOOTERS = {
-    "question": "focus_fetch line_up show_history switch_agent show_answer show_trace new_thread",
-    "url": "focus_search next_pane cycle_mode line_up show_answer show_trace switch_agent",
-    "list": "open focus_search focus_fetch show_answer next_pane show_trace switch_agent",
-    "answer": "open next_link focus_search show_trace focus_fetch show_results new_thread show_history",
-    "page": "go_back find show_outline next_link focus_search cycle_view show_answer focus_fetch show_trace",
-}
-_FOOTER_OF = {"sites": "question", "prompt": "url", "trace": "page", "find": "question"}
 
 
 class Desk(Widget):
@@ -51,7 +42,8 @@ class Desk(Widget):
         #header, #footer { background: $surface; }
         SearchPane, FetchPane { layout: horizontal; }
         #question, #url { width: 1fr; }
-        #sites, #prompt { width: 30%; }
+        #sites { width: 25%; }
+        #prompt { width: 32%; }
         #mode { width: 19; height: 1; }
         &.columns SearchPane, &.columns FetchPane { layout: vertical; }
         &.columns #sites, &.columns #prompt, &.columns #mode { width: 100%; }
@@ -63,7 +55,7 @@ class Desk(Widget):
 
     def __init__(self, size: Size) -> None:
         super().__init__()
-        self.header, self.status, self.footer = Bar(id="header"), Bar(id="status"), Footer(id="footer")
+        self.header, self.status, self.footer = Bar(id="header"), StatusLine(id="status"), Footer(id="footer")
         self.search, self.fetch = SearchPane(), FetchPane()
         self.results: Rows[Hit] = Rows("Results appear here.", id="results")
         self.sources: Rows[Source] = Rows("The pages behind an answer are listed here.", id="sources")
@@ -188,10 +180,6 @@ class Desk(Widget):
             for tab in self._tabs
         ]
         return Content.from_markup("".join(tabs))
-
-    def offer_keys(self) -> None:
-        name = str(self.screen.focused.id) if self.screen.focused else "answer"
-        self.footer.offer(_FOOTERS.get(_FOOTER_OF.get(name, name), _FOOTERS["list"]).split())
 
     def _focusable(self) -> list[Widget]:
         fields: dict[str, list[Widget]] = {

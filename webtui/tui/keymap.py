@@ -66,7 +66,7 @@ class Keymap:
         """How to run an action, for use in a sentence."""
         return next(iter(self.keys(action)), f'the command "{ACTIONS[action].description}"')
 
-    def reference(self, level: int = 2) -> str:
+    def reference(self) -> str:
         """Every action as markdown tables."""
         sections = []
         for title, actions in GROUPS.items():
@@ -75,9 +75,7 @@ class Keymap:
                 f"| `{action.id}` |".replace("`|`", r"`\|`")
                 for action in actions
             ]
-            sections.append(
-                "\n".join([f"{'#' * level} {title}\n", "| Keys | Action | Id |\n|---|---|---|", *rows])
-            )
+            sections.append("\n".join([f"### {title}\n", "| Keys | Action | Id |\n|---|---|---|", *rows]))
         return "\n\n".join(sections)
 
 

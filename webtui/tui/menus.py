@@ -41,7 +41,7 @@ class Menus:
             Entry(
                 action.id,
                 [span(action.description)],
-                [span(" ".join(shell.keymap.keys(action.id)), "accent")],
+                [span("  ".join(shell.keymap.keys(action.id)), "accent")],
             )
             for action in ACTIONS.values()
         ]

@@ -33,7 +33,7 @@ class Presenter:
         self._draw_turn(research.turn)
         self._draw_subject(page.job if page and desk.last_reader == "page" else research.turn)
         desk.jobs.show([lists.job_entry(job) for job in research.running])
-        self._draw_bars()
+        self.draw_bars()
         desk.arrange_panes()
         if desk.shows(desk.trace):
             desk.trace.show_job(self.subject)
@@ -66,12 +66,12 @@ class Presenter:
 
     def _draw_subject(self, job: Job | None) -> None:
         sources = self._desk.sources
-        sources.show([lists.source_entry(job.sources[n]) for n in sorted(job.sources)] if job else [])
+        sources.show(lists.source_entries([job.sources[n] for n in sorted(job.sources)] if job else []))
         if job is not self.subject:
             sources.move_to(0)
         self.subject = job
 
-    def _draw_bars(self) -> None:
+    def draw_bars(self) -> None:
         desk, research, keymap = self._desk, self._research, self._shell.keymap
         answerer = answerer_name(research.settings.config)
         left = [span(" webtui ", "title"), span(" agent ", "muted"), span(research.agent)]
@@ -80,9 +80,16 @@ class Presenter:
         desk.header.show(
             left, [span(f"{counted(len(running), 'job')} running ", "accent")] if running else []
         )
+        focused = desk.screen.focused
+        desk.footer.offer_for(str(focused.id) if focused else "question")
         if running:
             cancel = span(f"  {keymap.label('cancel')} cancels ", "muted")
             desk.status.show([span(" "), lists.spinner(), span(running[-1].progress.text)], [cancel])
+        elif focused is desk.search.sites:
+            desk.status.show([span(" python.org searches only there; -medium.com leaves it out.", "muted")])
+        elif focused is desk.search.question and research.turns:
+            hint = f" This will be a follow-up. {keymap.hint('new_thread')} starts a new thread."
+            desk.status.show([span(hint, "muted")])
         elif self.subject and not self.subject.question and self.subject.notes:
             desk.status.show([span(" Note: ", "warning"), span(" · ".join(self.subject.notes))])
         else:

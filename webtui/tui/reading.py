@@ -52,7 +52,7 @@ class ReadingActions:
 
     def do_copy_url(self) -> None:
         if url := self._url_or_complaint():
-            self._shell.copy(str(url), shorten(str(url), 100))
+            self._shell.copy(str(url), shorten(str(url), 60))
 
     def do_open_in_browser(self) -> None:
         if url := self._url_or_complaint():

@@ -79,7 +79,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.call_after_refresh(self._draw)
 
     def on_descendant_focus(self) -> None:
-        self.desk.offer_keys()
+        self._presenter.draw_bars()
 
     def on_desk_switched(self) -> None:
         self._draw()

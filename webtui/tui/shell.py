@@ -24,12 +24,15 @@ from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry
 
 Value = TypeVar("Value")
-_ERROR_SECONDS = 12
+_TOAST_SECONDS = 12
 
 
 class Shell(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
+    CSS = (
+        "Toast { padding: 0 1; background: $surface; max-width: 90%; } Toast:ansi { border: round $accent; }"
+    )
 
     def __init__(self, settings: Settings) -> None:
         config = settings.config
@@ -109,8 +112,7 @@ class Shell(App[None], inherit_bindings=False):
         self.pick(Question(title, text, choices), lambda agreed: agreed and then())
 
     def tell(self, message: str) -> None:
-        self.clear_notifications()
-        self.notify(one_line(message), markup=False, timeout=2 + len(message) / 25)
+        self.notify(one_line(message), markup=False, timeout=_TOAST_SECONDS)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -119,7 +121,7 @@ class Shell(App[None], inherit_bindings=False):
             yield
         except WebtuiError as error:
             self.notify(
-                f"{error}\n{error.failure.hint}", markup=False, severity="error", timeout=_ERROR_SECONDS
+                f"{error}\n{error.failure.hint}", markup=False, severity="error", timeout=_TOAST_SECONDS
             )
 
     def copy(self, text: str, what: str) -> None:

@@ -69,7 +69,7 @@ class Themes:
         )
         # Lists and bars are painted like the reader, so the frame's colours are roles too.
         styles = {key: _rich_color(colors[key]) for key in _TEXT_COLORS}
-        styles["cursor"] = "reverse" if ansi else f"on {_rich_color(colors['cursor'])}"
+        styles["cursor"] = "bold" if ansi else f"on {_rich_color(colors['cursor'])}"
         self._styles[name] = styles | data.get("reader", {})
 
 

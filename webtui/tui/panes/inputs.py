@@ -24,8 +24,8 @@ class SearchPane(Widget):
 
     def __init__(self) -> None:
         super().__init__(id="search")
-        self.question = RecallingField("Search", "ask a question", id="question")
-        self.sites = RecallingField("Sites ", "a.org or -b.com", id="sites")
+        self.question = RecallingField("Search", "ask a question", id="question", boxed_label="Ask")
+        self.sites = RecallingField("Sites ", "any", id="sites")
 
     def compose(self) -> ComposeResult:
         yield from (self.question, self.sites)
@@ -52,7 +52,7 @@ class FetchPane(Widget):
 
     def __init__(self) -> None:
         super().__init__(id="fetch")
-        self.url = RecallingField("Fetch ", "a URL", id="url")
+        self.url = RecallingField("Fetch ", "a URL", id="url", boxed_label="URL")
         self.prompt = RecallingField("Prompt", "what to find", id="prompt")
         self.mode: Mode | None = None
         self._mode_bar = Bar(id="mode", action="cycle_mode")

@@ -45,10 +45,19 @@ def results_caption(job: Job, denied_since: int) -> str:
     return " · ".join(parts)
 
 
-def source_entry(source: Source) -> Entry[Source]:
-    host = short_url(source.url).partition("/")[0]
-    title = [span(f"[{source.n}] ", "citation"), span(source.title or short_url(source.url))]
-    return Entry(source, title, [span(f" {shorten(host, 24)}  ", "primary"), _how_read(source)])
+def source_entries(sources: list[Source]) -> list[Entry[Source]]:
+    hosts = [shorten(short_url(source.url).partition("/")[0], 24) for source in sources]
+    states = [_how_read(source) for source in sources]
+    host_width = max(map(len, hosts), default=0)
+    state_width = max((len(state.text) for state in states), default=0)
+    return [
+        Entry(
+            source,
+            [span(f"[{source.n}] ", "citation"), span(source.title or short_url(source.url))],
+            [span(f"{host:<{host_width}}  ", "primary"), state._replace(text=state.text.ljust(state_width))],
+        )
+        for source, host, state in zip(sources, hosts, states, strict=True)
+    ]
 
 
 def _how_read(source: Source) -> Span:

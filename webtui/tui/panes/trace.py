@@ -63,7 +63,7 @@ def _sections(job: Job) -> Iterator[str]:
             facts.append(f"[{'instructions' if name == 'system' else 'text given'}](#text-{number})")
             about = as_text(f"To the {step.facts.get('role')} model, for {step.about}")
             texts.append(f"### Text {number}\n\n{about}\n\n{fenced(step.facts[name])}")
-        groups.setdefault(step.about, []).append(f"- **{step.kind}** {' · '.join(filter(None, facts))}")
+        groups.setdefault(step.about, []).append(f"- **{step.kind}:** {' · '.join(filter(None, facts))}")
     for about, lines in groups.items():
         source = job.source_for(about)
         yield f"### {as_text(f'[{source.n}] {short_url(about)}' if source else short_url(about))}"

@@ -23,7 +23,7 @@ def welcome(config: Config, keymap: Keymap, problems: list[str]) -> Notice:
         )
     return Notice(
         [span("Ask the web, and see the evidence", "title")],
-        *([span("✗ ", "error"), problem] for problem in problems),
+        *([span("✗ ", "error"), span(problem)] for problem in problems),
         ["Type a question and press Enter. To read one page, press ", key("focus_fetch"), "."],
         ["Your question goes to ", span(first, "strong"), searchers],
         ["Answers come from ", *answerer],

@@ -5,6 +5,7 @@ import re
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.widget import Widget
 from textual.widgets import Input
 
 from webtui.core.secrets import without_credentials
@@ -27,16 +28,19 @@ class Field(Input, Painted):
     Field:ansi > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
     """
 
-    def __init__(self, label: str, placeholder: str, *, id: str | None = None) -> None:
+    def __init__(self, label: str, placeholder: str, *, id: str | None = None, boxed_label: str = "") -> None:
+        """`boxed_label` is for when the border of its pane already says what `label` does."""
         super().__init__(placeholder=placeholder, id=id)
         self.set_reactive(Input.cursor_blink, False)
-        self._label = f" {label} "
-        self.styles.padding = (0, 0, 0, len(self._label) + 1)
+        self._label, self._boxed_label = label, (boxed_label or label).ljust(len(label))
+        self.styles.padding = (0, 1, 0, len(label) + 3)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         whole = super().render_lines(self.outer_size.region)[0]
         roles = ("primary", "strong") if self.has_focus else ("muted",)
-        row = Strip.join([self.strip([span(self._label, *roles)]), whole.crop(len(self._label))])
+        is_boxed = isinstance(self.parent, Widget) and self.parent.gutter.width > 0
+        label = self.strip([span(f" {self._boxed_label if is_boxed else self._label}", *roles)])
+        row = Strip.join([label, whole.crop(label.cell_length)])
         return [row.crop(crop.x, crop.right)] * crop.height
 
     def fill(self, text: str) -> None:
