@@ -80,7 +80,7 @@ class Desk(Widget):
         """Put each child in the region that bears its id. CSS cannot move a pane from a tab to a column."""
         if size != self._window:
             self._window = size
-            self.arrange_panes(keep=self.screen.focused)
+            self.arrange_panes(keep=self.focused)
         placed = [child for child in self.children if child.id in self._regions]
         placements = [
             WidgetPlacement(self._regions[str(each.id)], NULL_OFFSET, NULL_SPACING, each) for each in placed
@@ -88,9 +88,14 @@ class Desk(Widget):
         return DockArrangeResult(placements, set(placed), NULL_SPACING)
 
     @property
+    def focused(self) -> Widget | None:
+        """Also while a dialog is in front."""
+        return self.screen.focused if self.is_attached else None
+
+    @property
     def reader(self) -> Reader:
         """The reader that reading keys are meant for."""
-        if self.trace.has_focus or self.tab == "trace":
+        if self.focused is self.trace or self.tab == "trace":
             return self.trace
         return self.page if self.last_reader == "page" else self.answer
 
@@ -128,7 +133,7 @@ class Desk(Widget):
 
     def stop_finding(self) -> None:
         reader, self._finding_in = self._finding_in, None
-        if reader and self.find.has_focus:
+        if reader and self.focused is self.find:
             self.go_to(reader)
         self.arrange_panes()
 
@@ -138,7 +143,7 @@ class Desk(Widget):
         self.stop_finding()
 
     def on_input_blurred(self, event: Input.Blurred) -> None:
-        if event.input is self.find and self.screen.focused is not self.find:
+        if event.input is self.find and self.focused is not self.find:
             self.stop_finding()
 
     def is_tab(self, tab: Tab) -> bool:
@@ -192,7 +197,7 @@ class Desk(Widget):
         return [widget for widget in widgets if widget.can_focus and widget is not self.find]
 
     def _move_focus(self, step: int) -> None:
-        widgets, focused = self._focusable(), self.screen.focused
+        widgets, focused = self._focusable(), self.focused
         index = widgets.index(focused) + step if focused in widgets else 0
         self.go_to(widgets[index % len(widgets)])
 
@@ -226,7 +231,7 @@ class Desk(Widget):
         self.show("page")
 
     def do_show_trace(self) -> None:
-        self.show(self.last_reader if self.trace.has_focus else "trace")
+        self.show(self.last_reader if self.focused is self.trace else "trace")
 
     def do_zoom(self) -> None:
         tab: Tab = "trace" if self.reader is self.trace else self.last_reader

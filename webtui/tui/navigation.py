@@ -131,10 +131,9 @@ class Navigator:
     def _here(self) -> _Stop:
         desk = self._desk
         page = desk.page.page if desk.last_reader == "page" else None
-        focused = self._shell.screen_stack[0].focused
         view = page.view if page else "main content"
         bookmark = (desk.page if page else desk.answer).bookmark()
-        return _Stop(desk.tab, focused, self._research.turn, page, view, bookmark)
+        return _Stop(desk.tab, desk.focused, self._research.turn, page, view, bookmark)
 
     def _travel(self, source: list[_Stop], other: list[_Stop], at_the_end: str) -> None:
         if not source:

@@ -62,7 +62,7 @@ class Presenter:
             self._awaiting_answer = None
             is_browsing_results = desk.results.cursor > 0
             if desk.tab == "results" and not is_browsing_results:
-                desk.show("answer", focus=desk.results.has_focus)
+                desk.show("answer", focus=desk.focused is desk.results)
 
     def _draw_subject(self, job: Job | None) -> None:
         sources = self._desk.sources
@@ -80,7 +80,7 @@ class Presenter:
         desk.header.show(
             left, [span(f"{counted(len(running), 'job')} running ", "accent")] if running else []
         )
-        focused = desk.screen.focused
+        focused = desk.focused
         desk.footer.offer_for(str(focused.id) if focused else "question")
         if running:
             cancel = span(f"  {keymap.label('cancel')} cancels ", "muted")

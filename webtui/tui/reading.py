@@ -62,7 +62,7 @@ class ReadingActions:
         """That of the chosen result, source or citation, or else of the page. Empty if there is none."""
         desk, turn = self._desk, self._research.turn
         for rows in (desk.results, desk.sources):
-            if rows.has_focus and rows.current:
+            if desk.focused is rows and rows.current:
                 return rows.current.url
         link = desk.reader.visible_link()
         if link and isinstance(link.target, int):

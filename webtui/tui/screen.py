@@ -122,10 +122,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def do_cancel(self) -> None:
         desk, running = self.desk, self.research.running
-        if desk.find.has_focus:
+        if self.focused is desk.find:
             desk.stop_finding()
         elif running:
-            (desk.jobs.current if desk.jobs.has_focus and desk.jobs.current else running[-1]).cancel()
+            (desk.jobs.current if self.focused is desk.jobs and desk.jobs.current else running[-1]).cancel()
         elif self._shell.typing:
             desk.go_to(desk.reader)
         else:
