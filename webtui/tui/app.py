@@ -19,10 +19,14 @@ class WebtuiApp(Shell):
         self.main = MainScreen(self, self._start)
         return self.main
 
+    def perform(self, action: str) -> bool:
+        self.main.desk.status.cover("")
+        return super().perform(action)
+
     def tell(self, message: str) -> None:
         """On the status line, if it fits there."""
         if cell_len(message) < self.size.width:
-            self.main.desk.status.flash(message)
+            self.main.desk.status.cover(message)
         else:
             super().tell(message)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 from textual.strip import Strip
-from textual.timer import Timer
 
 from webtui.render.flow import Span
 from webtui.tui.actions import ACTIONS
@@ -12,7 +11,6 @@ from webtui.tui.widgets.bar import Bar
 from webtui.tui.widgets.painted import span
 
 _ALWAYS = ("command_palette", "help", "quit")
-_MESSAGE_SECONDS = 4
 # By the id of the widget that has the focus, most useful first.
 _IN_SEARCH = "focus_fetch line_up show_history switch_agent show_answer show_trace new_thread"
 _IN_FETCH = "focus_search next_pane cycle_mode line_up show_answer show_trace switch_agent"
@@ -29,17 +27,14 @@ _OFFERED = {
 
 
 class StatusLine(Bar):
-    """A message covers it for a few seconds."""
+    """As in `less`, a message covers it until the next action."""
 
     message = ""
-    _timer: Timer | None = None
 
-    def flash(self, message: str) -> None:
-        self.message = message
-        if self._timer:
-            self._timer.stop()
-        self._timer = self.set_timer(_MESSAGE_SECONDS, lambda: self.flash("")) if message else None
-        self.refresh()
+    def cover(self, message: str) -> None:
+        if message != self.message:
+            self.message = message
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         return self.spread([span(f" {self.message}", "accent")]) if self.message else super().render_line(y)

@@ -1,0 +1,67 @@
+"""History in the app."""
+
+import json
+
+from tests.support.model import says
+from tests.tui.user import QUESTION
+
+
+async def test_a_cancelled_turn_is_marked_and_the_thread_goes_on_after_a_restart(open_app, search, model):
+    model.main(says("First answer."), lambda exchange: exchange.stall(), says("Third answer."))
+    async with open_app() as user:
+        await user.ask("first question")
+        await user.press("ctrl+l")
+        await user.enter("second question")
+        await user.until(lambda: len(model.main_requests) == 2)
+        await user.press("escape")
+        await user.sees("Interrupted.")
+    async with open_app() as user:
+        await user.press("ctrl+r")
+        await user.sees("first question", "2 turns")
+        await user.press("enter")
+        await user.sees("second question", "Interrupted.")
+        await user.press("[")
+        await user.sees("First answer.")
+        await user.ask("third question")
+        await user.sees("Third answer.", "Answer 3/3")
+    assert "First answer." in json.dumps(model.main_requests[-1])
+
+
+async def test_search_resume_export_and_delete(open_app, home, manual, site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "webtui-thread-1.md").write_text("mine")
+    async with open_app() as user:
+        await user.ask()
+        await user.press("ctrl+n")
+        await user.ask("painted at the factory")
+        await user.press("ctrl+n", "ctrl+r")
+        await user.sees(QUESTION, "painted at the factory")
+        await user.type("default timeout of")
+        await user.sees_no("painted at the factory")
+
+        await user.press("ctrl+s", "enter")
+        await user.sees("Exported to")
+        assert "thirty seconds" in (tmp_path / "webtui-thread-1-2.md").read_text()
+        assert (tmp_path / "webtui-thread-1.md").read_text() == "mine"
+
+        await user.press("enter")
+        await user.sees("excerpts, chosen locally")
+        await user.press("enter")
+        assert user.painted("quote") == "The default timeout is thirty seconds"
+
+        await user.press("f9", "down", "enter")
+        await user.sees("Type a question")
+        assert [each.title for each in user.app.main.research.engine.history.recent(9)] == [
+            "painted at the factory"
+        ]
+        assert user.app.recall.inputs("question") == ["painted at the factory"]
+    assert site.paths == ["/manual"]
+
+
+async def test_with_history_off_no_input_is_kept(open_app, home, manual):
+    home.configure(history={"enabled": False})
+    async with open_app() as user:
+        await user.ask()
+        await user.press("ctrl+r")
+        await user.sees("history.enabled is false")
+    assert QUESTION.encode() not in home.all_bytes()
