@@ -66,7 +66,7 @@ STREAM_START = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnectio
 
 
 class Model(Site):
-    """`main(...)` and `reader(...)` each take routes as `Site.route` does. A request with tools is the main model's."""
+    """`main(...)` and `reader(...)` take routes as `Site.route` does. Requests with tools go to `main`."""
 
     def __init__(self):
         super().__init__()

@@ -188,7 +188,7 @@ def _encoded(part: str) -> str:
         character = chr(int(escape[1], 16))
         return character if _UNRESERVED.match(character) else escape[0].upper()
 
-    return quote(_PERCENT.sub(respell, part), safe="%/:?@!$&'()*+,;=[]", errors="replace")
+    return quote(_PERCENT.sub(respell, part), safe="%/:?@!$&'()*+,;=[]", errors="surrogatepass")
 
 
 def _malformed(text: str, reason: str) -> UsageError:

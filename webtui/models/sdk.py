@@ -95,10 +95,10 @@ class Connection:
             used.server_tool_use.web_search_requests if used.server_tool_use else 0,
         )
         price = cost(request.model, *counts)
-        blocks: Any = message.to_param()["content"]
-        return Reply(
-            [block for block in blocks if block.get("text") != ""], message.stop_reason, Usage(*counts, price)
-        )
+        blocks = [block.to_dict(mode="json", exclude_none=True, warnings=False) for block in message.content]
+        # The API sends empty text blocks, and refuses to take them back.
+        blocks = [block for block in blocks if block.get("text") != ""]
+        return Reply(blocks, message.stop_reason, Usage(*counts, price))
 
     def _explain(self, request: Request, error: Exception) -> ModelFailed:
         server = without_credentials(str(self._client.base_url)).rstrip("/")

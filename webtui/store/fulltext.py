@@ -7,6 +7,7 @@ from collections.abc import Iterable
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_BETWEEN_WORDS = re.compile(r"""[\s\x00"(),:;*^]+""")
 _BREAK = "\u200b"
 MAX_TERMS = 40
 
@@ -23,16 +24,14 @@ def shown(text: str) -> str:
 def terms(words: Iterable[str]) -> list[str]:
     """Each word as a quoted phrase, so that quotes, hyphens and operators are only text."""
     found: list[str] = []
-    for part in (part for word in words for part in _UNSPACED_RUN.split(word)):
+    for part in (
+        part for word in _BETWEEN_WORDS.split(" ".join(words)) for part in _UNSPACED_RUN.split(word)
+    ):
         if _UNSPACED_RUN.fullmatch(part):
             size = 3 if part < "\u3000" else 2
-            found += [_quoted(" ".join(part[i : i + size])) for i in range(max(len(part) - size + 1, 1))]
+            found += [f'"{" ".join(part[i : i + size])}"' for i in range(max(len(part) - size + 1, 1))]
         elif len(part) > 5 and not part.isascii() and part.isalpha():
-            found.append(_quoted(part[:-2]) + "*")  # the index stems only English; a prefix stands in
+            found.append(f'"{part[:-2]}"*')  # the index stems only English; a prefix stands in
         elif any(map(str.isalnum, part)):
-            found.append(_quoted(part))
+            found.append(f'"{part}"')
     return list(dict.fromkeys(found))[:MAX_TERMS]
-
-
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'["\x00]', " ", text) + '"'

@@ -32,7 +32,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
         # `url` is the folder, and `start` the URL that the person gave.
         """CREATE TABLE sites (
-            id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, start TEXT NOT NULL, updated_at REAL NOT NULL)""",
+            id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, start TEXT NOT NULL,
+            updated_at REAL NOT NULL)""",
         """CREATE TABLE site_pages (
             site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
             url TEXT NOT NULL,

@@ -156,6 +156,8 @@ async def _body(
     async for chunk in response.aiter_stream():
         received += len(chunk)
         while inflater and chunk and len(body) <= limit:
+            if inflater.eof and not chunk.startswith(b"\x1f"):  # padding after the stream
+                return bytes(body)
             if inflater.eof:  # gzip members may follow one another
                 inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
             try:

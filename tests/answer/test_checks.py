@@ -1,0 +1,174 @@
+import random
+
+import pytest
+
+from webtui.answer.checks import NO_SUCH_SOURCE, NOT_ON_PAGE, NOT_READ, UNSEEN_LINK, Checker
+from webtui.answer.inquiry import Inquiry
+from webtui.core.answer import Source
+from webtui.core.journal import Journal
+from webtui.core.page import Document
+from webtui.passages.reading import read
+
+LONG = (
+    "A widget that is left running overnight keeps every seat warm, rotates its logs at midnight, "
+    "and reports to the owner each morning with a short list of the things that went wrong while nobody watched."
+)
+PAGE = f"""# Widgets
+
+Limit: 50 seats. Don’t call **`reset()`** on a [shared widget](https://docs.test/shared) — it is “unsafe”.
+
+| name | default |
+|---|---|
+| max\\_seats | 5.5 |
+
+{LONG}
+
+既定値は30秒です。
+"""
+
+
+@pytest.fixture
+async def checker(start_engine):
+    journal = Journal("question")
+    for n, text in ((1, PAGE), (2, "Gadgets are blue.")):
+        document = Document(f"https://docs.test/{n}", "Title", text, "text/markdown")
+        journal.sources[n] = Source(n, document.url, "Title", read(document, "full"))
+    journal.sources[3] = Source(3, "https://docs.test/3", "Failed")
+    checker = Checker(Inquiry(start_engine()._web("default"), journal))
+    await checker.catch_up()
+    return checker
+
+
+def test_a_made_up_quotation_is_marked_and_a_true_one_is_found(checker):
+    answer = checker.answer('It says "Limit: 20 seats" [1] and “keeps every seat warm” [1].', "model")
+    assert answer.text == f'It says "Limit: 20 seats" {NOT_ON_PAGE} [1] and “keeps every seat warm” [1].'
+    assert [(quote.source, quote.on_page) for quote in answer.quotes] == [(1, False), (1, True)]
+    assert PAGE[answer.quotes[1].offset :].startswith(LONG)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\"don't call reset() on a shared widget - it is 'unsafe'.\"",
+        '"Limit:   50\nseats,"',
+        '"call `reset()` on"',
+        '"max_seats 5.5"',
+        '"A widget … rotates its logs"',
+        "「既定値は30秒」",
+        "«Limit: 50 seats [1]»",
+        "'keeps every seat warm'",
+        "> Limit: 50 seats [1]",
+    ],
+)
+def test_markup_spacing_and_quote_style_are_ignored(checker, text):
+    answer = checker.answer(text, "model")
+    assert [quote.on_page for quote in answer.quotes] == [True] and answer.text == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Limit: 5"',
+        '"max_seats 5"',
+        '"rotates its logs … A widget"',
+        "「既定値は3秒」",
+        "> Limit: 20 seats",
+        "It is 'never safe to call'.",
+    ],
+)
+def test_a_near_miss_is_not_on_the_page(checker, text):
+    assert NOT_ON_PAGE in checker.answer(text, "model").text
+
+
+def test_a_quotation_from_another_page_than_the_cited_one_says_which(checker):
+    answer = checker.answer('"Gadgets are blue" [1]', "model")
+    assert (answer.text, answer.quotes[0].source) == ('"Gadgets are blue" (on [2]) [1]', 2)
+
+
+@pytest.mark.parametrize(
+    "text", [f'"{LONG}"', f"> {LONG}", f"Indeed. {LONG} So it goes.", f'"{LONG.upper()} Or so."']
+)
+def test_a_long_quotation_or_copied_run_is_cut(checker, text):
+    answer = checker.answer(text, "model")
+    assert (
+        "…" in answer.text
+        and LONG[:100].lower() in answer.text.lower()
+        and LONG[100:126].lower() not in answer.text.lower()
+    )
+    assert all(len(quote.text) <= 125 for quote in answer.quotes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'```\n{LONG}\nx = "made up" [9] https://made.test/\n```',
+        'Use `a["made up"][9]` or `https://made.test/`, and argv[0].',
+        "A 5\" disk and a 3\" one; the users' widgets aren't theirs.",
+        "See [the page](https://docs.test/1#top), <https://docs.test/shared> and https://docs.test/2.",
+        "Sources of error: none.\n\n- one\n- two",
+    ],
+)
+def test_what_is_left_alone(checker, text):
+    answer = checker.answer(text, "model")
+    assert (answer.text, answer.quotes) == (text, ())
+
+
+def test_citations_with_no_source_are_marked(checker):
+    assert (
+        checker.answer("So [1, 9] and [3].", "model").text
+        == f"So [1][9] {NO_SUCH_SOURCE} and [3] {NOT_READ}."
+    )
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[a](https://made.test/)",
+        "https://docs.test/shar",
+        "<https://docs.test/1/more>",
+        "[a](file:///etc/passwd)",
+    ],
+)
+def test_a_link_that_appeared_nowhere_is_marked(checker, link):
+    assert checker.answer(f"See {link}.", "model").text == f"See {link} {UNSEEN_LINK}."
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Sources:\n1. [A](https://made.test/)\n2. B",
+        "## References\n\n- https://made.test/",
+        "**Sources:** [1] A",
+    ],
+)
+def test_a_models_own_list_of_sources_is_dropped(checker, footer):
+    assert checker.answer(f"Fifty [1].\n\n{footer}\n", "model").text == "Fifty [1]."
+
+
+def test_no_beginning_of_a_stream_shows_what_the_checks_would_stop(checker):
+    text = f'It says "Limit: 20 seats" [9], see [here](https://made.test/a). {LONG} And "{LONG}" too.'
+    for end in range(len(text)):
+        shown = checker.partial_text(text[:end])
+        assert ("20" in shown) == (NOT_ON_PAGE in shown)
+        assert ("[9" in shown) == (NO_SUCH_SOURCE in shown)
+        assert ("made" in shown) == (UNSEEN_LINK in shown)
+        assert LONG[:126] not in shown
+
+
+def test_any_run_of_the_page_is_found_and_any_altered_one_is_not(checker):
+    chance, words = random.Random(4), LONG.split()
+    for _ in range(200):
+        start = chance.randrange(len(words) - 3)
+        run = words[start : start + chance.randint(3, 30)]
+        (true,) = checker.answer(f'"{" ".join(run)}"', "model").quotes
+        run[chance.randrange(len(run))] = "zebra"
+        (false,) = checker.answer(f'"{" ".join(run)}"', "model").quotes
+        assert (true.on_page, false.on_page) == (True, False) and len(true.text) <= 125
+
+
+def test_the_checks_never_raise(checker):
+    chance = random.Random(5)
+    pieces = [*"\"“”'`[]()>*\n ", "```", "[1]", "](", "https://", "…", "\x01", "Sources:", LONG, "seats"]
+    for _ in range(500):
+        text = "".join(chance.choices(pieces, k=chance.randint(0, 12)))
+        assert "\x01" not in checker.answer(text, "model").text + checker.partial_text(text)

@@ -1,0 +1,106 @@
+import random
+import string
+
+import pytest
+
+from webtui.core.errors import UsageError
+from webtui.core.url import looks_like_url, parse_url, shown_url
+
+
+@pytest.mark.parametrize(
+    ("typed", "normal"),
+    [
+        ("example.com", "https://example.com/"),
+        ("  <https://Example.COM/A?b=1#c>\n", "https://example.com/A?b=1#c"),
+        ('"example.com/a b"', "https://example.com/a%20b"),
+        ("HTTP://example.com.:80", "http://example.com/"),
+        ("//example.com/a", "https://example.com/a"),
+        ("example.com:8443/a", "https://example.com:8443/a"),
+        ("localhost:8000/a", "http://localhost:8000/a"),
+        ("127.0.0.1:8000", "http://127.0.0.1:8000/"),
+        ("http://0x7f.1/", "http://127.0.0.1/"),
+        ("http://2130706433/", "http://127.0.0.1/"),
+        ("http://[::FFFF:127.0.0.1]/", "http://127.0.0.1/"),
+        ("http://[0:0:0:0:0:0:0:1]:81/", "http://[::1]:81/"),
+        ("BÜCHER.example/ä?ö", "https://xn--bcher-kva.example/%C3%A4?%C3%B6"),
+        ("https://example.com/a/./b/../%2e%2E/%7ec/%2f", "https://example.com/~c/%2F"),
+        ("https://example.com/100%", "https://example.com/100%25"),
+        ("https://a.test\\@b.test/", "https://a.test/@b.test/"),
+        ("https://example.com/a\n/b\u200b", "https://example.com/a/b"),
+        ("https://ann:secret@example.com/", "https://example.com/"),
+        ("ann:secret@example.com/a", "https://example.com/a"),
+    ],
+)
+def test_urls_as_people_paste_them(typed, normal):
+    assert str(parse_url(typed)) == normal
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("", "host"),
+        ("https://", "host"),
+        ("not a url", "host"),
+        ("http://[::1", "host"),
+        ("http://1.2.3.4.5/", "host"),
+        ("example.com:99999", "port"),
+        ("https://example.com:port/", "port"),
+        ("file:///etc/passwd", "only http and https"),
+        ("mailto:ann@example.com", "only http and https"),
+        ("/etc/passwd", "file"),
+        ("./notes.md", "file"),
+        ("https://example.com/" + "a" * 9000, "longer than"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_malformed_url_names_its_cause(typed, cause):
+    with pytest.raises(UsageError, match=cause):
+        parse_url(typed)
+
+
+@pytest.mark.parametrize(
+    "typed", ["https://ann:secret@host:99999/", "ftp://ann:secret@host/", "https://ann:sec/ret@host/"]
+)
+def test_a_password_is_not_shown_even_in_a_broken_url(typed):
+    with pytest.raises(UsageError) as caught:
+        parse_url(typed)
+    assert "sec" not in str(caught.value) + shown_url(typed)
+
+
+def test_any_text_is_refused_or_has_one_stable_spelling():
+    chance = random.Random(1)
+    pieces = [
+        *"/\\?#@:.%[] -ä。\x00\udc80",
+        "http://",
+        "..",
+        "%2e",
+        "%41",
+        "a.test",
+        "127.1",
+        "::1",
+        "80",
+        *string.ascii_letters[:3],
+    ]
+    parsed = 0
+    for _ in range(5000):
+        text = chance.choice(["", "http://a.test/"]) + "".join(chance.choices(pieces, k=chance.randint(1, 8)))
+        try:
+            url = parse_url(text)
+        except UsageError:
+            continue
+        parsed += 1
+        assert str(parse_url(str(url))) == str(url), text
+        assert str(url).isascii() and str(url).isprintable()
+    assert parsed > 1000
+
+
+@pytest.mark.parametrize(
+    "text", ["docs.python.org/3/", "https://x", "localhost:8000", "127.0.0.1:80/a", "<a.org>"]
+)
+def test_what_looks_like_a_url(text):
+    assert looks_like_url(text)
+
+
+@pytest.mark.parametrize("text", ["what is python.org?", "asyncio", "3.11", "cancel a TaskGroup"])
+def test_what_looks_like_a_question(text):
+    assert not looks_like_url(text)

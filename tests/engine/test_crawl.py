@@ -1,0 +1,135 @@
+import asyncio
+import random
+import signal
+import time
+
+import pytest
+
+from tests.support.home import start_process
+from tests.support.servers import Site, article
+from tests.support.waiting import wait_for
+
+
+def page(title, *links):
+    return article(
+        title, f"This page is about {title}.", *(f'<p><a href="{link}">a link</a></p>' for link in links)
+    )
+
+
+def chain(site):
+    """Every page links to the next, without end."""
+
+    def answer(exchange):
+        number = int(exchange.seen.path.rpartition("/")[2] or 0)
+        exchange.reply(page(f"number{number}", str(number + 1)))
+
+    site.serve("/robots.txt", status=404)
+    site.otherwise = answer
+    return site.url("/docs/")
+
+
+def pages_kept(webtui):
+    return webtui("library", "list", "--json").json["pages"]
+
+
+@pytest.mark.parametrize("start", ["/docs/", "/docs", "/docs/index.html"])
+def test_a_folder_is_read_and_answers_with_the_site_gone(webtui, site, started, start):
+    other = started(Site())
+    index = page(
+        "contents",
+        "/docs/roses.html#care",
+        "/docs/secret/a",
+        "/blog/",
+        "/docs/logo.png",
+        "/docs/away",
+        "/docs/gone",
+        other.url("/docs/"),
+    )
+    site.serve(start, index)
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /docs/secret\n", content_type="text/plain")
+    site.serve("/docs/roses.html", article("Roses", "Roses want sun and water."))
+    site.redirect("/docs/away", "/blog/")
+    result = webtui("library", "add", site.url(start))
+    assert result.out == f"{site.url('/docs/')}: 2 pages in the library\n"
+    assert "robots.txt" in result.err and "status 404" in result.err
+    assert (
+        site.paths == ["/robots.txt", start, "/docs/roses.html", "/docs/away", "/docs/gone"]
+        and not other.seen
+    )
+
+    webtui("cache", "clear")
+    site.seen.clear()
+    answer = webtui("ask", "What do roses want?", "--offline")
+    assert "sun and water" in answer.out and site.url("/docs/roses.html") in answer.out and not site.seen
+    assert webtui("library", "remove", site.url(start)).code == 0
+    assert pages_kept(webtui) == 0 and webtui("library", "remove", site.url(start)).code == 2
+
+
+def test_added_pages_on_a_private_address_answer_without_offline(webtui, site, home):
+    home.configure(search={"backends": "library"})
+    webtui("library", "add", site.serve("/", article("Roses", "Roses want sun and water.")))
+    assert "sun and water" in webtui("ask", "What do roses want?").out
+
+
+def test_endless_links_stop_at_the_limit_and_a_higher_one_goes_on(webtui, site):
+    url = chain(site)
+    assert "--max-pages" in webtui("library", "add", url, "--max-pages", 5).err
+    assert pages_kept(webtui) == 5
+    assert "resuming" in webtui("library", "add", url, "--max-pages", 8).err
+    assert pages_kept(webtui) == 8 and site.paths.count("/docs/3") == 1
+
+
+def test_running_it_again_refreshes(webtui, site):
+    url = site.serve("/", page("contents", "a", "b"))
+    site.serve("/a", page("apples"))
+    site.serve("/b", page("bananas"))
+    webtui("library", "add", url)
+    site.serve("/a", page("apricots"))
+    site.serve("/b", status=404)
+    webtui("library", "add", url)
+    assert [
+        hit["title"]
+        for hit in webtui("search", "apples apricots bananas", "--offline", "--json").json["results"]
+    ] == ["apricots"]
+
+
+@pytest.mark.parametrize(
+    ("robots", "code"),
+    [({"body": "User-agent: webtui\nDisallow: /", "content_type": "text/plain"}, 3), ({"status": 500}, 1)],
+)
+def test_a_closed_or_failing_robots_file_stops_it(webtui, site, robots, code):
+    site.serve("/robots.txt", **robots)
+    assert webtui("library", "add", site.serve("/", page("contents"))).code == code
+    assert site.paths == ["/robots.txt"]
+
+
+def test_it_pauses_between_pages_as_robots_txt_asks(webtui, site, monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    url = chain(site)
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 7", content_type="text/plain")
+    webtui("library", "add", url, "--max-pages", 3)
+    assert pauses == [7, 7]
+
+
+def test_a_site_that_goes_down_stops_it_and_it_resumes(webtui, site):
+    url = site.serve("/", page("contents", *"abcdefg"))
+    site.serve("/robots.txt", status=404)
+    site.otherwise = lambda exchange: exchange.reply(status=500)
+    assert webtui("library", "add", url).code == 1 and len(site.seen) == 7
+    site.otherwise = lambda exchange: exchange.reply(page(exchange.seen.path))
+    assert "8 pages" in webtui("library", "add", url).out
+
+
+def test_stopping_it_at_any_point_loses_no_finished_page(webtui, site):
+    chance, url = random.Random(7), chain(site)
+    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        wanted = len(site.seen) + 6
+        process = start_process("library", "add", url, "--max-pages", "100000")
+        wait_for(lambda wanted=wanted: len(site.seen) >= wanted)
+        time.sleep(chance.uniform(0, 0.03))
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+        requested = set(site.paths) - {"/robots.txt"}
+        assert len(requested) - 1 <= pages_kept(webtui) <= len(requested)
+    assert site.paths.count("/docs/2") == 1

@@ -1,0 +1,101 @@
+"""Providers, and where keys go."""
+
+import pytest
+
+from tests.support.model import READER, Model, fails
+from tests.support.servers import article
+from webtui.models.providers import provider_in_use
+
+KEY = "sk-ant-the-users-own-key"
+
+
+@pytest.fixture
+def ask(webtui, site):
+    url = site.serve("/", article("Widgets", "A widget holds 50 seats."))
+    return lambda *options: webtui("fetch", url, "--prompt", "How many seats?", *options)
+
+
+@pytest.fixture
+def anthropic(started, monkeypatch):
+    """A server that the environment, not the config, names as Anthropic's."""
+    server = started(Model())
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url(""))
+    return server
+
+
+def test_credentials_choose_anthropic(ask, anthropic, monkeypatch, home):
+    assert ask("--json").json["answer"]["by"] == "local"
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    assert ask("--json").json["answer"]["by"] == READER
+    assert anthropic.seen[0].headers["Authorization"] == f"Bearer {KEY}"
+    home.configure(model={"provider": "local"})
+    assert ask("--json").json["answer"]["by"] == "local"
+
+
+def test_a_profile_on_disk_counts_as_credentials(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path))
+    (tmp_path / "active_config").write_text("work")
+    assert provider_in_use(home.settings().config.model) == "anthropic"
+
+
+@pytest.mark.parametrize("provider", ["auto", "anthropic", "foundry", "vertex"])
+@pytest.mark.parametrize("own_key", [None, "the-servers-key"])
+def test_a_configured_server_gets_only_the_key_named_for_it(ask, model, home, monkeypatch, provider, own_key):
+    for variable in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_FOUNDRY_API_KEY"):
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", f"X-Api-Key: {KEY}\nauthorization: Bearer {KEY}")
+    monkeypatch.setenv("CLOUD_ML_REGION", "global")
+    monkeypatch.setenv("ANTHROPIC_VERTEX_PROJECT_ID", "project")
+    home.configure(model={"provider": provider})
+    if own_key:
+        monkeypatch.setenv("SERVER_KEY", own_key)
+        home.configure(model={"api_key_env": "SERVER_KEY"})
+    assert ask().code == 0
+    (request,) = model.seen
+    assert (
+        KEY not in str(request.headers) and request.headers["Authorization"] == f"Bearer {own_key or 'none'}"
+    )
+    assert ("/projects/project/" in request.path) == (provider == "vertex")
+
+
+def test_foundry_takes_its_own_variables(ask, anthropic, home, monkeypatch):
+    home.configure(model={"provider": "foundry"})
+    monkeypatch.setenv("ANTHROPIC_FOUNDRY_BASE_URL", anthropic.url(""))
+    monkeypatch.setenv("ANTHROPIC_FOUNDRY_API_KEY", "foundry-key")
+    assert ask().code == 0 and "foundry-key" in str(anthropic.seen[0].headers)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"provider": "anthropic"}, "no Anthropic credentials"),
+        ({"provider": "vertex"}, "region"),
+        ({"provider": "foundry"}, "foundry provider is not set up"),
+        ({"base_url": "http://127.0.0.1:1", "api_key_env": "SERVER_KEY"}, "SERVER_KEY is not set"),
+        ({"base_url": "http://127.0.0.1:1"}, "connection to http://127.0.0.1:1 failed"),
+    ],
+)
+def test_a_provider_that_is_not_set_up_says_what_it_lacks(ask, home, settings, words):
+    home.configure(model=settings)
+    result = ask("--json")
+    assert words in result.error["message"] and result.json["answer"]["by"] == "local"
+
+
+def test_a_pasted_messages_url_works(ask, model, home):
+    home.configure(model={"base_url": model.url("/v1/")})
+    assert ask().code == 0 and model.paths == ["/v1/messages"]
+
+
+@pytest.mark.parametrize("key", [KEY, f"{KEY}\nsecond line", f"{KEY}é"])
+def test_no_key_appears_in_any_output_or_file(webtui, anthropic, search, home, monkeypatch, key):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", key)
+    anthropic.main(fails(401, "authentication_error", f"invalid key {key}"))
+    results = [
+        webtui("ask", "widgets", "--trace", "--json"),
+        webtui("history", "export", 1, "--json"),
+        webtui("doctor"),
+    ]
+    assert results[0].error["code"] == "model_failed"
+    assert (
+        not any(KEY in result.out + result.err for result in results) and KEY.encode() not in home.all_bytes()
+    )

@@ -1,0 +1,88 @@
+import random
+import sqlite3
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.home import COMMAND, start_process
+from tests.support.servers import article
+from webtui.core.page import Document
+from webtui.store.cache import Cache, Hop
+
+PAGE = article("Widgets", "A widget holds 50 seats.")
+
+
+def hop(size, fetched_at=0.0):
+    return Hop(200, fetched_at, False, Document("", "", "x" * size, "text/plain"))
+
+
+def test_the_cache_keeps_to_its_cap_by_dropping_the_oldest(tmp_path):
+    cache = Cache(tmp_path / "cache.db", max_megabytes=1)
+    for number in range(200):
+        cache.put(str(number), hop(30_000, number))
+    cache.put("too big", hop(2_000_000, 999))
+    assert cache.get("199") and not cache.get("0") and not cache.get("too big")
+    cache.close()
+    assert cache.path.stat().st_size < 1_100_000
+
+
+def test_its_files_are_private_to_the_user(webtui, site, home):
+    webtui("fetch", site.serve("/", PAGE))
+    file = home.settings().folders.cache_file
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (file, file.parent)] == [0o600, 0o700]
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut", "scrambled", "bad row"])
+def test_a_damaged_cache_is_rebuilt(webtui, site, home, damage):
+    webtui("fetch", site.serve("/", PAGE))
+    file = home.settings().folders.cache_file
+    data = file.read_bytes()
+    if damage == "bad row":
+        with sqlite3.connect(file) as db:
+            db.execute("UPDATE hops SET hop = x'c1'")
+        db.close()
+    else:
+        file.write_bytes(
+            {
+                "garbage": b"not a database" * 99,
+                "cut": data[:5000],
+                "scrambled": data[:4096] + random.Random(1).randbytes(len(data) - 4096),
+            }[damage]
+        )
+    assert "50 seats" in webtui("fetch", site.url()).out
+    assert webtui("fetch", site.url(), "--json").json["sources"][0]["cached"]
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_a_fetch(webtui, site, home):
+    (home.path / "cache").write_text("a file where the folder should be")
+    result = webtui("fetch", site.serve("/", PAGE))
+    assert result.code == 0 and "50 seats" in result.out and "cannot be used" in result.err
+    assert "(storage)" in webtui("cache", "clear").err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a file size limit")
+def test_a_full_disk_costs_notes_and_not_the_answer(site, search):
+    search.add(site.serve("/", PAGE))
+    command = ["sh", "-c", 'ulimit -f 1 && exec "$@"', "sh", *COMMAND]
+    done = subprocess.run([*command, "ask", "widget seats"], capture_output=True, text=True)
+    assert done.returncode == 0 and "50 seats" in done.stdout
+    assert "The cache" in done.stderr and "this turn was not saved" in done.stderr
+    done = subprocess.run([*command, "library", "add", site.url()], capture_output=True, text=True)
+    assert done.returncode == 1 and "(storage)" in done.stderr and "free space" in done.stderr
+
+
+def test_six_processes_share_one_new_home(webtui, site, search):
+    for number in range(3):
+        search.add(site.serve(f"/{number}", PAGE))
+    processes = [start_process("ask", f"widget seats {number}") for number in range(6)]
+    assert [(process.communicate()[1], process.returncode) for process in processes] == [(b"", 0)] * 6
+    assert len(webtui("history", "list", "--json").json["threads"]) == 6
+
+
+def test_info_and_clear(webtui, site):
+    webtui("fetch", site.serve("/", PAGE))
+    assert "1 URL," in webtui("cache", "info").out
+    webtui("cache", "clear")
+    assert "0 URLs," in webtui("cache", "info").out

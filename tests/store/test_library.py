@@ -1,0 +1,61 @@
+import pytest
+
+from webtui.core.page import Document
+from webtui.passages.words import query_words
+from webtui.store.database import Store
+from webtui.store.library import Library, StoredPage
+
+PAGES = {
+    "english": "# Pools\n\nConnections are recycled after thirty minutes.",
+    "long": "# Reference\n\n"
+    + "## Filler\n\nNothing of note here.\n\n" * 300
+    + "## os.getcwd()\n\nReturn the working directory.",
+    "unbroken": "x" * 9000 + " needle " + " " * 9000 + "end",
+    "japanese": "# 設定\n\n接続の既定値は30秒です。",
+    "thai": "# การตั้งค่า\n\nค่าเริ่มต้นของการเชื่อมต่อคือสามสิบวินาที",
+    "russian": "# Настройки\n\nСоединения закрываются через минуту.",
+    "hindi": "# सेटिंग\n\nकनेक्शन तीस सेकंड में बंद होता है।",
+    "french": "# Réglages\n\nLe délai est réglé à trente secondes.",
+}
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("library") / "store.db")
+    library = Library(store)
+    library.begin_crawl("site", "site", 10)
+    for name, text in PAGES.items():
+        library.record_visit(
+            "site", name, StoredPage(name, Document(name, "", text, "text/markdown"), 0, False), [], False
+        )
+    yield lambda question: library.search(query_words(question), 3, lambda url: True)
+    store.close()
+
+
+@pytest.mark.parametrize(
+    ("question", "page"),
+    [
+        ("When is a connection recycled?", "english"),
+        ("What does os.getcwd() do?", "long"),
+        ("needle", "unbroken"),
+        ("既定値は何秒ですか？", "japanese"),
+        ("ค่าเริ่มต้นคืออะไร", "thai"),
+        ("Когда закрывается соединение?", "russian"),
+        ("कनेक्शन कब बंद होता है?", "hindi"),
+        ("quel delai?", "french"),
+    ],
+)
+def test_questions_as_people_type_them_in_any_script(search, question, page):
+    assert search(question)[0].url == page
+
+
+def test_a_snippet_is_the_pages_own_text(search):
+    assert search("既定値")[0].snippet == "設定: 接続の既定値は30秒です。"
+
+
+@pytest.mark.parametrize(
+    "query",
+    ['"recycled', "-recycled", "recycled NOT connections", "text:zebra recycled*", "NEAR(recycled, 2) ^ OR"],
+)
+def test_quotes_hyphens_and_operators_are_just_text(search, query):
+    assert search(query)[0].url == "english"

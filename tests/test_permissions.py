@@ -1,0 +1,169 @@
+"""Every path to the web, against every effect and scope. What counts is what the server saw."""
+
+from dataclasses import dataclass
+
+import mcp
+import pytest
+import tomli_w
+
+from tests.support.model import Model, call, says
+from tests.support.servers import article
+from webtui.engine.formats import answer_markdown
+from webtui.engine.requests import AddSite, Ask, Fetch
+from webtui.mcp_server import build_server
+
+SECRET = "The launch code is 7391."
+PAGE = article("Launch", SECRET)
+TARGET = "https://docs.test/ann/tool/main/launch"
+QUESTION = "What is the launch code?"
+
+
+@dataclass
+class World:
+    home: object
+    site: object
+    search: object
+    start_engine: object
+    started: object
+
+
+def shown(outcome):
+    texts = [source.reading.text for source in outcome.sources if source.reading]
+    return " ".join([*texts, *(hit.snippet for hit in outcome.hits or ()), answer_markdown(outcome)])
+
+
+async def fetched(engine, url, **options):
+    return shown(await engine.fetch(Fetch(url, **options)).outcome())
+
+
+async def typed(world, engine):
+    return await fetched(engine, TARGET)
+
+
+async def redirect(world, engine):
+    world.site.redirect("/away", TARGET)
+    return await fetched(engine, "https://other.test/away", follow=True)
+
+
+async def offline(world, engine):
+    return await fetched(engine, TARGET, offline=True)
+
+
+async def link(world, engine):
+    return await fetched(engine, TARGET, given_by="page", referrer="https://other.test/")
+
+
+async def search_result(world, engine):
+    world.search.add(TARGET, "Launch")
+    return shown(await engine.ask(Ask(QUESTION)).outcome())
+
+
+async def model_tool(world, engine):
+    model = world.started(Model())
+    world.home.configure(model={"base_url": model.url("")})
+    model.main(says(call("web_fetch", url=TARGET, prompt=QUESTION)), says("Done."))
+    await engine.ask(Ask(QUESTION)).outcome()
+    return " ".join(seen.body.decode() for seen in model.seen)
+
+
+async def github(world, engine):
+    return await fetched(engine, "https://github.com/ann/tool/blob/main/launch")
+
+
+async def library_add(world, engine):
+    await engine.add_site(AddSite(TARGET)).outcome()
+    page = engine.library.page(TARGET)
+    return page.document.markdown if page else ""
+
+
+async def library_search(world, engine):
+    return shown(await engine.ask(Ask(QUESTION, offline=True)).outcome())
+
+
+async def mcp_fetch(world, engine):
+    async with mcp.Client(build_server(engine.settings)) as client:
+        return (await client.call_tool("web_fetch", {"url": TARGET})).content[0].text
+
+
+# Each path, what was done before the rule existed, and the site that the rule names.
+PATHS = {
+    "typed URL": (typed, None, "docs.test"),
+    "redirect": (redirect, None, "docs.test"),
+    "cache hit": (typed, typed, "docs.test"),
+    "cached redirect": (redirect, redirect, "docs.test"),
+    "offline": (offline, typed, "docs.test"),
+    "followed link": (link, None, "docs.test"),
+    "search result": (search_result, None, "docs.test"),
+    "model tool": (model_tool, None, "docs.test"),
+    "GitHub page": (github, None, "github.com"),
+    "GitHub raw form": (github, None, "raw.githubusercontent.com"),
+    "library add": (library_add, None, "docs.test"),
+    "library search": (library_search, library_add, "docs.test"),
+    "MCP": (mcp_fetch, None, "docs.test"),
+}
+RULES = [
+    (effect, scope)
+    for effect in ("allow", "ask", "deny")
+    for scope in ("global", "agent", "default", "administrator")
+    if (effect, scope) != ("allow", "administrator")
+] + [("deny", "excludedTools"), ("deny", "web_tools")]
+
+
+def impose(home, effect, scope, host):
+    """Put the effect on `host` in that scope, beside an allow for all that a path needs."""
+    rule = {"capability": "web_fetch", "effect": effect, "match": [host]}
+    allowed = {"capability": "web", "effect": "allow", "exclude": [host] if scope == "default" else []}
+    agent = {
+        "default": effect if scope == "default" else "deny",
+        "rules": [allowed] + [rule] * (scope == "agent"),
+    }
+    home.configure(agents={"tested": agent | {"excludedTools": ["web"] * (scope == "excludedTools")}})
+    if scope == "global":
+        home.configure(rules=[rule])
+    policies = {"administrator": {"rules": [rule]}, "web_tools": {"web_tools": False}}
+    home.admin_policy.write_text(tomli_w.dumps(policies.get(scope, {})))
+
+
+@pytest.mark.parametrize(("effect", "scope"), RULES)
+@pytest.mark.parametrize("name", PATHS)
+async def test_every_path_obeys_every_rule(
+    home, tls_site, proxy, search, start_engine, started, name, effect, scope
+):
+    path, earlier, host = PATHS[name]
+    world = World(home, tls_site, search, start_engine, started)
+    tls_site.serve("/ann/tool/main/launch", PAGE)
+    if earlier:
+        assert SECRET in await earlier(world, start_engine())
+    tls_site.seen.clear()
+    proxy.seen.clear()
+    impose(home, effect, scope, host)
+
+    text = await path(world, start_engine("tested"))
+
+    contacts = [seen.target for seen in proxy.seen if seen.target != "other.test:443"]
+    assert ("7391" in text) == (effect == "allow")
+    assert bool(contacts) == (effect == "allow" and not earlier)
+    if scope in ("excludedTools", "web_tools"):
+        assert not proxy.seen and not search.seen
+
+
+@pytest.mark.parametrize("choice", ["once", "no"])
+@pytest.mark.parametrize("name", [name for name in PATHS if name != "MCP"])
+async def test_every_path_asks_once_and_obeys_the_answer(
+    home, tls_site, proxy, search, start_engine, started, name, choice
+):
+    path, earlier, host = PATHS[name]
+    world = World(home, tls_site, search, start_engine, started)
+    tls_site.serve("/ann/tool/main/launch", PAGE)
+    if earlier:
+        await earlier(world, start_engine())
+    impose(home, "ask", "agent", host)
+    asked = []
+
+    async def person(approval):
+        asked.append(approval.site)
+        return choice
+
+    text = await path(world, start_engine("tested", approver=person))
+    assert asked == [host]
+    assert ("7391" in text) == (choice == "once")

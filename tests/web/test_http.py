@@ -1,0 +1,143 @@
+"""A web that misbehaves: each fault gives the right result or its own error."""
+
+import gzip
+import json
+import ssl
+import zlib
+
+import pytest
+import trustme
+
+from tests.support.servers import Site, article, unused_port
+
+PAGE = article("Widgets", "A widget holds 50 seats.").encode()
+OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+SHELL = '<title>App</title><div id="root"></div><script src="app.js"></script>'
+
+
+def gzipped(body, coding="gzip"):
+    return lambda exchange: exchange.reply(body, headers={"Content-Encoding": coding})
+
+
+def endless(exchange):
+    exchange.raw(OK + b"\r\n")
+    while True:
+        exchange.raw(b"x" * 65536)
+
+
+def location(value):
+    return lambda exchange: exchange.raw(b"HTTP/1.1 302 Found\r\nLocation: " + value + b"\r\n\r\n")
+
+
+FAULTS = {
+    "reset": (lambda e: e.reset(), "network", "closed the connection"),
+    "no reply": (lambda e: e.raw(b""), "network", "closed the connection"),
+    "not http": (lambda e: e.raw(b"SSH-2.0-Server\r\n\r\n"), "network", "valid HTTP"),
+    "short body": (
+        lambda e: e.raw(OK + b"Content-Length: 999\r\n\r\n<p>half"),
+        "network",
+        "closed the connection",
+    ),
+    "bad chunk": (lambda e: e.raw(OK + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n"), "network", "valid HTTP"),
+    "huge headers": (lambda e: e.raw(OK + b"X: y\r\n" * 100_000), "network", "valid HTTP"),
+    "dripping headers": (lambda e: e.drip(OK + b"X: "), "timeout", "within 0.3 s"),
+    "dripping body": (lambda e: e.drip(OK + b"\r\n"), "timeout", "within 0.3 s"),
+    "endless continues": (lambda e: e.drip(b"", b"HTTP/1.1 100 Continue\r\n\r\n"), "timeout", "within 0.3 s"),
+    "endless body": (endless, "too_large", "10,000,000 bytes"),
+    "declared size": (lambda e: e.drip(OK + b"Content-Length: 99999999999\r\n\r\n"), "too_large", "bytes"),
+    "bomb": (gzipped(gzip.compress(bytes(5_000_000)) * 200), "too_large", "bytes"),
+    "double gzip": (gzipped(gzip.compress(gzip.compress(PAGE)), "gzip, gzip"), "network", "only gzip"),
+    "brotli": (gzipped(PAGE, "br"), "network", "only gzip"),
+    "cut-off gzip": (gzipped(gzip.compress(PAGE)[:-20]), "network", "cut-off"),
+    "false gzip": (gzipped(PAGE), "network", "damaged"),
+    "endless video": (
+        lambda e: e.drip(OK.replace(b"text/html", b"video/mp4") + b"\r\n"),
+        "unsupported_type",
+        "video/mp4",
+    ),
+    "binary": (lambda e: e.reply(bytes(range(256)) * 9, content_type=None), "unsupported_type", "binary"),
+    "script shell": (lambda e: e.reply(SHELL), "unreadable", "JavaScript"),
+    "empty": (lambda e: e.reply(status=204), "unreadable", "no text"),
+    "unasked 304": (lambda e: e.reply(status=304), "http_status", "304"),
+    "no location": (lambda e: e.reply(status=302), "http_status", "302"),
+    "file location": (location(b"file:///etc/passwd"), "http_status", "only http and https"),
+    "mail location": (location(b"mailto:ann@docs.test"), "http_status", "only http and https"),
+    "bad host location": (location(b"http://[::1"), "http_status", "host"),
+    "bad port location": (location(b"http://docs.test:99999/"), "http_status", "port"),
+    "loop": (location(b"/"), "too_many_redirects", "more than 10"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_has_its_own_error(webtui, site, home, name):
+    route, code, cause = FAULTS[name]
+    if code == "timeout":
+        home.configure(fetch={"timeout_seconds": 0.3})
+    result = webtui("fetch", site.route("/", route), "--json")
+    assert (result.code, result.error["code"]) == (1, code)
+    assert cause in result.error["message"] and result.error["hint"]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        gzipped(gzip.compress(PAGE)),
+        gzipped(gzip.compress(PAGE[:50]) + gzip.compress(PAGE[50:])),
+        gzipped(gzip.compress(PAGE) + b"\0\0\n"),
+        gzipped(zlib.compress(PAGE), "deflate"),
+        gzipped(PAGE, "UTF-8"),
+        lambda exchange: exchange.raw(OK + b"ETag: \xff\r\n\r\n" + PAGE),
+    ],
+)
+def test_odd_but_whole_replies_are_read(webtui, site, route):
+    assert "50 seats" in webtui("fetch", site.route("/", route)).out
+
+
+def test_one_dripping_url_costs_the_others_nothing(webtui, site, home):
+    home.configure(fetch={"timeout_seconds": 2})
+    urls = [
+        site.serve("/a", PAGE),
+        site.route("/slow", lambda e: e.drip(OK + b"\r\n")),
+        site.serve("/b", PAGE),
+    ]
+    result = webtui("fetch", *urls, "--json")
+    lines = [json.loads(line) for line in result.out.splitlines()]
+    assert [(line["sources"][0]["url"], line["ok"]) for line in lines] == list(
+        zip(urls, [True, False, True], strict=True)
+    )
+    assert (result.code, lines[1]["error"]["code"]) == (1, "timeout")
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:{port}/", "https://no-such-name.invalid/"])
+def test_an_unreachable_site(webtui, url):
+    assert webtui("fetch", url.format(port=unused_port()), "--json").error["code"] == "network"
+
+
+def test_bad_certificates(webtui, tls_site, started, monkeypatch):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    for url in (started(Site(context)).url(), tls_site.url(host="uncertified.test")):
+        error = webtui("fetch", url, "--json").error
+        assert error["code"] == "tls" and "certificate" in error["message"]
+    monkeypatch.setenv("SSL_CERT_FILE", "/no/such/file.pem")
+    assert "/no/such/file.pem" in webtui("fetch", tls_site.url(), "--json").error["message"]
+
+
+@pytest.mark.parametrize(
+    "proxy",
+    ["http://127.0.0.1:{dead}", "127.0.0.1:{refusing}", "socks5://127.0.0.1:1", "http://[", "http://:99999"],
+)
+def test_a_dead_refusing_or_malformed_proxy(webtui, site, monkeypatch, proxy):
+    site.otherwise = lambda exchange: exchange.reply(status=403)
+    monkeypatch.setenv("HTTPS_PROXY", proxy.format(dead=unused_port(), refusing=site.port))
+    error = webtui("fetch", "docs.test", "--json").error
+    assert error["code"] == "proxy" and "proxy" in error["message"]
+
+
+def test_no_escape_sequence_reaches_the_terminal(webtui, site):
+    hostile = article("A\x1b]0;title\x07 &#27;[2J title", "Seats \x1b[31mred\x9b2J &#8238;txet.")
+    for arguments in ([], ["--json"], ["--prompt", "seats", "--trace"]):
+        result = webtui(
+            "fetch", site.serve("/", hostile), site.serve("/b", content_type="x/\x1b[2J"), *arguments
+        )
+        assert not set(result.out + result.err) & set("\x1b\x07\x9b\u202e")
