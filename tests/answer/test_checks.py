@@ -11,7 +11,8 @@ from webtui.passages.reading import read
 
 LONG = (
     "A widget that is left running overnight keeps every seat warm, rotates its logs at midnight, "
-    "and reports to the owner each morning with a short list of the things that went wrong while nobody watched."
+    "and reports to the owner each morning with a short list "
+    "of the things that went wrong while nobody watched."
 )
 PAGE = f"""# Widgets
 

@@ -1,0 +1,109 @@
+"""The manual stays in step with the code."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import click
+import msgspec
+import pytest
+
+from tests.support.surface import commands, config_keys, error_codes
+from webtui.cli.commands import webtui
+from webtui.config.schema import Config
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EVERYWHERE = {"--agent", "--config", "--version"}
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+    ]
+
+
+def table_rows(page):
+    return [
+        line.strip("| ").split(" | ")
+        for line in (ROOT / "docs" / page).read_text().splitlines()
+        if line.startswith("| `")
+    ]
+
+
+@pytest.mark.parametrize("example", [block for block in blocks("toml") if "[colors]" not in block])
+def test_config_examples_load(home, example):
+    home.config.write_text(example)
+    assert home.settings().config != Config()
+
+
+def test_the_templates_comments_are_valid_config(home):
+    template = (ROOT / "webtui/config/template.toml").read_text()
+    home.config.write_text(re.sub(r"^# (?=\w+ = |\[|\]|  \{)", "", template, flags=re.M))
+    assert set(home.settings().policies) == {"default", "sealed", "docs"}
+    written = tomllib.loads(home.config.read_text())
+    tables = {
+        key.partition(".")[::2]
+        for key in config_keys()
+        if "." in key and key.split(".")[0] not in ("rules", "agents")
+    }
+    assert all(name in written[table] for table, name in tables)
+
+
+def test_the_python_example_runs():
+    (example,) = blocks("python")
+    names = {}
+    exec(example, names)
+    assert "50 seats" in names["passages"]
+
+
+def test_shell_examples_parse():
+    lines = [line for block in blocks("sh") for line in block.splitlines() if line.startswith("webtui ")]
+    assert lines
+    for line in lines:
+        command, words = webtui, shlex.split(re.split(r" [|>] ", line)[0], comments=True)[1:]
+        while isinstance(command, click.Group) and words:
+            command = command.commands[words.pop(0)]
+        command.make_context("webtui", words)
+
+
+def test_the_command_reference_is_complete():
+    rows = [row for row in table_rows("commands.md") if row[0].startswith("`webtui")]
+    documented = {
+        re.match(r"`([a-z ]+)", row[0])[1].strip(): set(
+            re.findall(r"--[a-z-]+", row[2] if len(row) > 2 else "")
+        )
+        for row in rows
+    }
+    assert documented == {name: flags - EVERYWHERE for name, flags in commands().items()}
+
+
+def test_every_error_code_is_documented():
+    text = (ROOT / "docs/commands.md").read_text()
+    assert [code for code in error_codes() if f"`{code}`" not in text] == []
+
+
+def test_the_config_reference_has_every_key_with_its_default():
+    text = (ROOT / "docs/config.md").read_text()
+    assert [
+        key for key in config_keys() if f"`{key}`" not in text and f"`{key.rpartition('.')[2]}`" not in text
+    ] == []
+    defaults = msgspec.to_builtins(Config())
+    for key, default, *_ in table_rows("config.md"):
+        table, _, name = key.strip("`").partition(".")
+        if table in defaults and default.startswith(("`", "unset")):
+            value = None if default == "unset" else tomllib.loads(f"value = {default.strip('`')}")["value"]
+            assert (defaults[table][name] if name else defaults[table]) == value, key
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    assert [
+        target
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", prose)
+        if not (page.parent / target).exists()
+    ] == []
