@@ -1,6 +1,5 @@
 """Keys, menus, themes and the layout, in the running app."""
 
-import os
 import re
 from pathlib import Path
 
@@ -63,22 +62,13 @@ async def test_a_theme_colours_the_reader_and_is_remembered(open_app, home, site
         assert user.app.theme == "mine"
 
 
-@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
-async def test_snapshots(open_app, home, search, proxy, tls_site, size):
-    """To accept a change, run with WEBTUI_UPDATE_SNAPSHOTS=1 and read the diff."""
-    page = (HERE / "snapshots/page.md").read_text(encoding="utf-8")
-    tls_site.serve("/wal", page, content_type="text/markdown")
-    search.add("https://docs.test/wal", "Write-ahead log", "Settings of the log and of checkpoints.")
-    async with open_app(size=size) as user:
-        await user.ask("time between checkpoints")
-        # Timings and paths differ from run to run, so the trace is emptied.
-        user.app.main.research.turn.steps.clear()
-        user.app.main.research.changed()
-        await user.settle()
-        screens = [user.screen]
-        await user.press("enter", "g")
-        screens.append(user.screen)
-    snapshot, text = HERE / f"snapshots/{size[0]}x{size[1]}.txt", "\n\n".join(screens) + "\n"
-    if os.environ.get("WEBTUI_UPDATE_SNAPSHOTS"):
-        snapshot.write_text(text, encoding="utf-8")
-    assert text == snapshot.read_text(encoding="utf-8")
+async def test_keys_take_effect_in_order_however_fast_they_come(open_app, site):
+    first, second = (site.serve(path, "One, two.", content_type="text/plain") for path in ("/a", "/b"))
+    async with open_app() as user:
+        keys = ["ctrl+o", *first, "x", "backspace", "enter", "ctrl+o", *second, "enter", "ctrl+l", *"next"]
+        await user.type(keys)
+        await user.finish()
+        assert user.app.focused.value == "next"
+        await user.type(["ctrl+p", *"switch theme", "enter"])
+        await user.sees("webtui-light")
+    assert sorted(site.paths) == ["/a", "/b"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 USUAL_SIZE = 3000
 LARGEST_SIZE = 9000
 
-_FENCE = re.compile(r"\n([ >]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}|~{3,})([^\n]*)")
+_FENCE = re.compile(r"\n([ >]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?+)(`{3,}|~{3,})([^\n]*)")
 _BLOCK_START = re.compile(r"\n\n(?=\S)")
 _TABLE_HEAD = re.compile(r"^[^\n]*\|[^\n]*\n[ >|]*:?-+:? *\|[ |:-]*\n", re.MULTILINE)
 _INDENT = re.compile(" *")
@@ -53,16 +53,18 @@ def split_verbatim(text: str) -> Iterator[Chunk]:
 
 def _next_chunk(page: str, chunk: Chunk) -> Chunk:
     lead = "\n" + chunk.opening
-    window = lead + page[chunk.start : chunk.start + LARGEST_SIZE]
     shift = chunk.start - len(lead)
-    fences = list(_fences(window))
 
     def open_fence(at: int) -> str:
         return next((opening for start, end, opening in fences if start < at <= end), "")
 
-    for match in _BLOCK_START.finditer(window, len(lead) + USUAL_SIZE):
-        if not open_fence(match.end()):
-            return Chunk(shift + match.end(), 0)
+    # Most cuts come soon after the usual size, and a short look is three times as fast.
+    for size in (USUAL_SIZE + 500, LARGEST_SIZE):
+        window = lead + page[chunk.start : chunk.start + size]
+        fences = list(_fences(window))
+        for match in _BLOCK_START.finditer(window, len(lead) + USUAL_SIZE):
+            if not open_fence(match.end()):
+                return Chunk(shift + match.end(), 0)
     # The block ahead is large. It has the best chance of staying whole in a chunk of its own.
     for match in reversed(list(_BLOCK_START.finditer(window, len(lead)))):
         if not open_fence(match.end()):

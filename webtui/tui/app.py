@@ -19,9 +19,9 @@ class WebtuiApp(Shell):
         self.main = MainScreen(self, self._start)
         return self.main
 
-    def perform(self, action: str) -> bool:
+    def perform(self, action: str, *arguments: object) -> bool:
         self.main.desk.status.cover("")
-        return super().perform(action)
+        return super().perform(action, *arguments)
 
     def tell(self, message: str) -> None:
         """On the status line, if it fits there."""

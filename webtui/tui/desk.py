@@ -1,10 +1,11 @@
 """The panes of the main screen: which are in view, where, and which has the focus."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import DockArrangeResult, WidgetPlacement
-from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -50,11 +51,10 @@ class Desk(Widget):
     }
     """
 
-    class Switched(Message):
-        """Another pane has come into view."""
-
-    def __init__(self, size: Size) -> None:
+    def __init__(self, size: Size, switched: Callable[[], object]) -> None:
+        """`switched` is called when another pane has come to the front."""
         super().__init__()
+        self._switched = switched
         self.header, self.status, self.footer = Bar(id="header"), StatusLine(id="status"), Footer(id="footer")
         self.search, self.fetch = SearchPane(), FetchPane()
         self.results: Rows[Hit] = Rows("Results appear here.", id="results")
@@ -111,9 +111,9 @@ class Desk(Widget):
         if tab in ("answer", "page"):
             self.last_reader = tab
         self.arrange_panes()
-        self.post_message(self.Switched())
         if focus:
             self.screen.set_focus(self.pane(tab), scroll_visible=False)
+        self._switched()
 
     def go_to(self, widget: Widget) -> None:
         """Focus a widget, first bringing it into view."""
@@ -137,9 +137,9 @@ class Desk(Widget):
             self.go_to(reader)
         self.arrange_panes()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def do_submit(self) -> None:
         if self._finding_in:
-            self._finding_in.find(event.value)
+            self._finding_in.find(self.find.value)
         self.stop_finding()
 
     def on_input_blurred(self, event: Input.Blurred) -> None:

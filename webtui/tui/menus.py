@@ -1,11 +1,13 @@
-"""The command palette, help and the choice of theme."""
+"""The command palette, help, the list of jobs and the choice of theme."""
 
 from textual.app import ComposeResult
 
 from webtui.tui.actions import ACTIONS
+from webtui.tui.panes.lists import job_entry
 from webtui.tui.reader.document import LazyDocument
 from webtui.tui.reader.pager import plain_document
 from webtui.tui.reader.widget import Reader
+from webtui.tui.research import Research
 from webtui.tui.shell import Shell
 from webtui.tui.widgets.dialogs import Dialog, Picker
 from webtui.tui.widgets.painted import span
@@ -29,8 +31,8 @@ class Help(Dialog[None]):
 
 
 class Menus:
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
+    def __init__(self, shell: Shell, research: Research) -> None:
+        self._shell, self._research = shell, research
 
     def do_help(self) -> None:
         self._shell.push_screen(Help(f"{_ABOUT_KEYS}\n\n{self._shell.keymap.reference()}"))
@@ -46,6 +48,13 @@ class Menus:
             for action in ACTIONS.values()
         ]
         shell.pick(Picker("Commands", entries), shell.perform)
+
+    def do_show_jobs(self) -> None:
+        entries = [job_entry(job) for job in self._research.running]
+        picker = Picker(
+            "Jobs", entries, hint="enter cancels the job · esc closes", empty="Nothing is running."
+        )
+        self._shell.pick(picker, lambda job: job.cancel())
 
     def do_switch_theme(self) -> None:
         names = list(self._shell.themes.themes)

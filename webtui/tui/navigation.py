@@ -62,7 +62,7 @@ class Navigator:
         else:
             self.open_page(Page(self._research.follow(hit.url), fragment=fragment))
 
-    def open_link(self, reader: Reader, link: PlacedLink) -> None:
+    def do_open_link(self, reader: Reader, link: PlacedLink) -> None:
         reader.link = link
         if isinstance(link.target, int):
             self._open_citation(link)
@@ -126,7 +126,6 @@ class Navigator:
         page.refusal = self._research.refusal(page.url) if page.source else None
         self._desk.page.show_page(page)
         self._desk.show("page")
-        self._research.changed()
 
     def _here(self) -> _Stop:
         desk = self._desk
@@ -148,7 +147,6 @@ class Navigator:
             self._show(stop.page)
         else:
             desk.show("answer")
-            self._research.changed()
         (desk.page if stop.page else desk.answer).restore(stop.bookmark)
         desk.show(stop.tab)
         if stop.focused in (desk.results, desk.sources, desk.trace):

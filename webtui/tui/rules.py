@@ -9,7 +9,7 @@ from webtui.core.url import absolute_url
 from webtui.policy.rules import Rule
 from webtui.tui.research import Research
 from webtui.tui.shell import Shell
-from webtui.tui.widgets.dialogs import Picker, Question
+from webtui.tui.widgets.dialogs import Picker, Question, confirmation
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry
 
@@ -54,7 +54,7 @@ class Rules:
             return
         site, path = url.host.removeprefix("www."), self._research.settings.path
         text = f"Deny {site} and its subdomains, for every agent?\nThe rule is saved in {path}."
-        self._shell.confirm("Deny site", text, lambda: self._deny(str(url)))
+        self._shell.pick(confirmation("Deny site", text), lambda _: self._deny(str(url)))
 
     def _reload(self) -> None:
         with self._shell.reporting():
@@ -73,9 +73,8 @@ class Rules:
 
     def _offer_removal(self, rule: Rule) -> None:
         if rule.is_removable:
-            self._shell.confirm(
-                "Remove rule", f"Remove “{rule}”?\nIt is {rule.place}.", lambda: self._remove(rule)
-            )
+            question = confirmation("Remove rule", f"Remove “{rule}”?\nIt is {rule.place}.")
+            self._shell.pick(question, lambda _: self._remove(rule))
         else:
             self._shell.tell(f"That rule cannot be removed here. It is {rule.place}.")
 
@@ -86,29 +85,20 @@ class Rules:
         self._research.changed()
 
 
-class ApprovalPrompt:
-    """Asks one question at a time, so that a second never slides under the key meant for the first."""
-
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
-        self._asking = asyncio.Lock()
-
-    async def __call__(self, approval: Approval) -> Choice:
-        labels: dict[Choice, str] = {"no": "No", "once": "Once"}
-        if approval.can_remember:
-            labels["always"] = f"Always allow {approval.site or 'searches'}"
-        text = f"Allow webtui to {shorten(approval.action, 400)}?\n\nWhy: {approval.reason}."
-        question = Question(
-            "Approval", text, [Entry(choice, [span(label)]) for choice, label in labels.items()]
-        )
-        async with self._asking:
-            answers: asyncio.Queue[Choice | None] = asyncio.Queue()
-            self._shell.push_screen(question, answers.put_nowait)
-            try:
-                return await answers.get() or "no"
-            except asyncio.CancelledError:
-                question.close()
-                raise
+async def ask_approval(shell: Shell, approval: Approval) -> Choice:
+    """Cancelling this takes the prompt away."""
+    labels: dict[Choice, str] = {"no": "No", "once": "Once"}
+    if approval.can_remember:
+        labels["always"] = f"Always allow {approval.site or 'searches'}"
+    text = f"Allow webtui to {shorten(approval.action, 400)}?\n\nWhy: {approval.reason}."
+    question = Question("Approval", text, [Entry(choice, [span(label)]) for choice, label in labels.items()])
+    answers: asyncio.Queue[Choice | None] = asyncio.Queue()
+    shell.push_screen(question, answers.put_nowait)
+    try:
+        return await answers.get() or "no"
+    except asyncio.CancelledError:
+        question.close()
+        raise
 
 
 def _entry(rule: Rule) -> Entry[Rule]:

@@ -1,28 +1,28 @@
 """The main screen. It only wires the panes to the research."""
 
+import asyncio
 import gc
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
+from textual.events import ScreenResume
 from textual.screen import Screen
 
+from webtui.core.answer import Hit, Source
+from webtui.core.events import Approval, Choice
 from webtui.core.url import looks_like_url
 from webtui.engine.requests import Ask, Fetch
 from webtui.tui.desk import Desk
 from webtui.tui.job import Job
-from webtui.tui.menus import Menus
-from webtui.tui.navigation import Navigator
-from webtui.tui.panes.inputs import FetchPane, SearchPane
-from webtui.tui.panes.lists import SPINNER_SECONDS, job_entry
+from webtui.tui.panes.lists import SPINNER_SECONDS
 from webtui.tui.panes.page import Page
 from webtui.tui.presenter import Presenter
-from webtui.tui.reader.widget import Reader
-from webtui.tui.reading import ReadingActions
 from webtui.tui.research import Research
-from webtui.tui.rules import ApprovalPrompt, Rules
 from webtui.tui.shell import Shell
-from webtui.tui.threads import Threads
-from webtui.tui.widgets.dialogs import Picker
-from webtui.tui.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from webtui.tui.navigation import Navigator
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -31,23 +31,39 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def __init__(self, shell: Shell, start: str | None) -> None:
         super().__init__()
         self._shell, self._start = shell, start
-        self.desk = desk = Desk(shell.size)
-        self.research = research = Research(shell.settings, ApprovalPrompt(shell), self._draw)
+        self.desk = desk = Desk(shell.size, self._draw)
+        self.research = research = Research(shell.settings, self._approve, self._draw)
         self._presenter = Presenter(shell, desk, research)
-        self._navigator = navigator = Navigator(shell, desk, research)
-        reading = ReadingActions(shell, desk, research, navigator)
-        threads = Threads(shell, desk, research, navigator)
-        self._performers = (
-            navigator,
-            reading,
-            threads,
-            Rules(shell, research, reading.chosen_url),
-            Menus(shell),
-        )
+        self._approving = asyncio.Lock()
+
+    @cached_property
+    def _navigator(self) -> "Navigator":
+        from webtui.tui.navigation import Navigator
+
+        return Navigator(self._shell, self.desk, self.research)
+
+    @cached_property
+    def _performers(self) -> tuple[object, ...]:
+        """Loaded at the first action, since the first frame needs none of them."""
+        from webtui.tui.menus import Menus
+        from webtui.tui.reading import ReadingActions
+        from webtui.tui.rules import Rules
+        from webtui.tui.threads import Threads
+
+        parts = self._shell, self.desk, self.research, self._navigator
+        reading = ReadingActions(*parts)
+        rules = Rules(self._shell, self.research, reading.chosen_url)
+        return self._navigator, reading, Threads(*parts), rules, Menus(self._shell, self.research)
 
     @property
     def performers(self) -> tuple[object, ...]:
         return (self.desk, self.desk.fetch, self.desk.reader, *self._performers)
+
+    async def _approve(self, approval: Approval) -> Choice:
+        from webtui.tui.rules import ask_approval
+
+        async with self._approving:  # a second prompt must not slide under the key meant for the first
+            return await ask_approval(self._shell, approval)
 
     def compose(self) -> ComposeResult:
         self._presenter.draw()
@@ -67,13 +83,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for problem in self._shell.problems:  # the welcome text, which lists them, will not be seen
             self._shell.notify(problem, markup=False, severity="warning")
         if looks_like_url(self._start):
-            self._fetch(Fetch(self._start))
+            self.do_fetch(Fetch(self._start))
         else:
-            self.desk.search.question.fill(self._ask(Ask(self._start)).question)
+            self.desk.search.question.fill(self.do_ask(Ask(self._start)).question)
 
     def _draw(self) -> None:
         self._presenter.draw()
         (self._clock.resume if self.research.running else self._clock.pause)()
+
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        if not self.stack_updates:  # at the start, every widget has only just been styled
+            event.refresh_styles = False
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
@@ -81,22 +101,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_descendant_focus(self) -> None:
         self._presenter.draw_bars()
 
-    def on_desk_switched(self) -> None:
-        self._draw()
-
-    def on_search_pane_asked(self, event: SearchPane.Asked) -> None:
-        self._ask(Ask(event.question, tuple(event.allowed), tuple(event.blocked)))
-
-    def on_fetch_pane_fetched(self, event: FetchPane.Fetched) -> None:
-        self._fetch(Fetch(event.url, event.prompt, mode=event.mode))
-
-    def _ask(self, request: Ask) -> Job:
+    def do_ask(self, request: Ask) -> Job:
         self._navigator.remember()
         job = self.research.ask(request)
         self._presenter.show_results_first(job)
         return job
 
-    def _fetch(self, request: Fetch) -> None:
+    def do_fetch(self, request: Fetch) -> None:
         if request.prompt:
             self._navigator.remember()
             job = self.research.fetch(request)
@@ -109,16 +120,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._navigator.open_page(page)
         self.desk.fetch.url.fill(job.url)
 
-    def on_reader_link_chosen(self, event: Reader.LinkChosen) -> None:
-        self._navigator.open_link(event.reader, event.link)
-
-    def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        if event.rows is self.desk.results:
-            self._navigator.open_hit(event.value)
-        elif event.rows is self.desk.jobs:
-            event.value.cancel()
+    def do_choose(self, chosen: Hit | Source | Job) -> None:
+        if isinstance(chosen, Hit):
+            self._navigator.open_hit(chosen)
+        elif isinstance(chosen, Job):
+            chosen.cancel()
         elif self._presenter.subject:
-            self._navigator.open_source(self._presenter.subject, event.value)
+            self._navigator.open_source(self._presenter.subject, chosen)
 
     def do_cancel(self) -> None:
         desk, running = self.desk, self.research.running
@@ -131,10 +139,3 @@ class MainScreen(Screen[None], inherit_bindings=False):
         else:
             self._shell.clear_notifications()
             desk.reader.clear_marks()
-
-    def do_show_jobs(self) -> None:
-        entries = [job_entry(job) for job in self.research.running]
-        picker = Picker(
-            "Jobs", entries, hint="enter cancels the job · esc closes", empty="Nothing is running."
-        )
-        self._shell.pick(picker, lambda job: job.cancel())

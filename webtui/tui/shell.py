@@ -2,14 +2,13 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
 from textual.screen import ModalScreen
-from textual.widgets import Input
 
 from webtui.config.file import suggestion
 from webtui.config.settings import Settings
@@ -19,9 +18,7 @@ from webtui.core.url import Url
 from webtui.tui.keymap import Keymap
 from webtui.tui.recall import Recall
 from webtui.tui.themes import DEFAULT_THEME, Themes
-from webtui.tui.widgets.dialogs import Question
-from webtui.tui.widgets.painted import span
-from webtui.tui.widgets.rows import Entry
+from webtui.tui.widgets.field import Field
 
 Value = TypeVar("Value")
 _TOAST_SECONDS = 12
@@ -40,6 +37,7 @@ class Shell(App[None], inherit_bindings=False):
         self.keymap = Keymap(config.keys, settings.path)
         self.themes = Themes(settings.folders.themes)
         self.recall = Recall(settings.folders.data / "inputs.json" if config.history.enabled else None)
+        self._opening: Awaitable[None] | None = None
         self.crash: Exception | None = None
         self.problems = self.keymap.problems + self.themes.problems
         if config.theme not in self.themes.themes:
@@ -58,24 +56,41 @@ class Shell(App[None], inherit_bindings=False):
 
     @property
     def typing(self) -> bool:
-        return isinstance(self.focused, Input) or getattr(self.screen, "ignores_letters", False)
+        return isinstance(self.focused, Field) or getattr(self.screen, "ignores_letters", False)
 
     async def on_event(self, event: events.Event) -> None:
-        # Keys run here, in the order they came. Textual's bindings run after a trip through the focused
-        # widget's queue, so text typed just after ctrl+o would land in the field that had the focus before.
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            is_character = event.is_printable and event.key != "space" and "+" not in event.key
-            action = self.keymap.action(str(event.character) if is_character else event.key, self.typing)
-            if action and self.perform(action):
-                return
-        await super().on_event(event)
+        # Each key takes its full effect here, before the next. Textual would pass it through the queues of
+        # several widgets, where a later key can overtake it and text can land in the wrong field.
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        if opening := self._opening:
+            self._opening = None
+            await opening
+        self.app_focus = True
+        field = self.focused if isinstance(self.focused, Field) else None
+        if isinstance(event, events.Paste):
+            if field:
+                field.enter_text(one_line(event.text))
+            return
+        character = event.character if event.is_printable and "+" not in event.key else None
+        action = self.keymap.action(character if character and character != " " else event.key, self.typing)
+        if (action and self.perform(action)) or (event.key == "enter" and self.perform("submit")):
+            return
+        if field and event.is_printable and event.character:
+            field.enter_text(event.character)
+        elif field and (editing := self.screen.active_bindings.get(event.key)):
+            await self.run_action(editing.binding.action, field)
 
-    def perform(self, action: str) -> bool:
-        """Run the nearest `do_<action>`. Returns whether there was one."""
+    def perform(self, action: str, *arguments: object) -> bool:
+        """Run the nearest `do_<action>`, and return whether there was one.
+
+        Widgets post their intents this way too, such as "ask" with a request.
+        """
         for performer in self._performers():
-            method: Callable[[], object] | None = getattr(performer, f"do_{action}", None)
+            method: Callable[..., object] | None = getattr(performer, f"do_{action}", None)
             if method:
-                method()
+                method(*arguments)
                 return True
         return False
 
@@ -84,9 +99,7 @@ class Shell(App[None], inherit_bindings=False):
         self.perform(action)
 
     def _performers(self) -> Iterator[Any]:
-        if self.focused:
-            yield self.focused
-        yield self.screen
+        yield from self.focused.ancestors_with_self[:-1] if self.focused else [self.screen]
         yield from getattr(self.screen, "performers", ())
         yield self
 
@@ -105,11 +118,7 @@ class Shell(App[None], inherit_bindings=False):
             if value is not None:
                 self.call_later(then, value)
 
-        self.push_screen(dialog, closed)
-
-    def confirm(self, title: str, text: str, then: Callable[[], object]) -> None:
-        choices = [Entry(False, [span("No")]), Entry(True, [span("Yes")])]
-        self.pick(Question(title, text, choices), lambda agreed: agreed and then())
+        self._opening = self.push_screen(dialog, closed)
 
     def tell(self, message: str) -> None:
         self.notify(one_line(message), markup=False, timeout=_TOAST_SECONDS)

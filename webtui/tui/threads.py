@@ -14,7 +14,7 @@ from webtui.tui.desk import Desk
 from webtui.tui.navigation import Navigator
 from webtui.tui.research import Research
 from webtui.tui.shell import Shell
-from webtui.tui.widgets.dialogs import Picker, Question
+from webtui.tui.widgets.dialogs import Picker, Question, confirmation
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry
 
@@ -68,14 +68,15 @@ class Threads:
 
     def delete(self, thread_id: int, title: str, then: Callable[[], object] = lambda: None) -> None:
         text = f"Delete “{shorten(title, 200)}”, and the pages that only it kept?"
-        self._shell.confirm("Delete thread", text, lambda: self._attempt(self._delete(thread_id, then)))
+        self._shell.pick(
+            confirmation("Delete thread", text), lambda _: self._attempt(self._delete(thread_id, then))
+        )
 
     def _step(self, direction: int) -> None:
         turns, turn = self._research.turns, self._research.turn
         if turn and 0 <= (index := turns.index(turn) + direction) < len(turns):
             self._research.turn = turns[index]
         self._desk.show("answer")
-        self._research.changed()
 
     def _use(self, thread: Thread) -> None:
         self._navigator.forget()

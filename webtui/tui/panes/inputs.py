@@ -1,26 +1,16 @@
 """The Search and Fetch panes."""
 
-from dataclasses import dataclass
-
 from textual.app import ComposeResult
-from textual.message import Message
-from textual.widget import Widget
-from textual.widgets import Input
 
 from webtui.core.page import MODES, Mode
+from webtui.engine.requests import Ask, Fetch
 from webtui.tui.widgets.bar import Bar
 from webtui.tui.widgets.field import RecallingField
-from webtui.tui.widgets.painted import span
+from webtui.tui.widgets.painted import Painted, span
 
 
-class SearchPane(Widget):
+class SearchPane(Painted):
     BORDER_TITLE = "Search"
-
-    @dataclass
-    class Asked(Message):
-        question: str
-        allowed: list[str]
-        blocked: list[str]
 
     def __init__(self) -> None:
         super().__init__(id="search")
@@ -30,25 +20,18 @@ class SearchPane(Widget):
     def compose(self) -> ComposeResult:
         yield from (self.question, self.sites)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
+    def do_submit(self) -> None:
         sites = self.sites.take().replace(",", " ").split()
         if question := self.question.take():
             allowed = [site for site in sites if not site.startswith("-")]
             blocked = [site[1:] for site in sites if site.startswith("-")]
-            self.post_message(self.Asked(question, allowed, blocked))
+            self.shell.perform("ask", Ask(question, tuple(allowed), tuple(blocked)))
         else:
             self.question.focus()
 
 
-class FetchPane(Widget):
+class FetchPane(Painted):
     BORDER_TITLE = "Fetch"
-
-    @dataclass
-    class Fetched(Message):
-        url: str
-        prompt: str
-        mode: Mode | None
 
     def __init__(self) -> None:
         super().__init__(id="fetch")
@@ -61,10 +44,9 @@ class FetchPane(Widget):
     def compose(self) -> ComposeResult:
         yield from (self.url, self.prompt, self._mode_bar)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
+    def do_submit(self) -> None:
         if url := self.url.take():
-            self.post_message(self.Fetched(url, self.prompt.take(), self.mode))
+            self.shell.perform("fetch", Fetch(url, self.prompt.take(), mode=self.mode))
         else:
             self.url.focus()
 

@@ -2,10 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
-
-from textual.message import Message
 
 from webtui.core.page import Document
 from webtui.core.text import shorten
@@ -24,11 +21,6 @@ class Bookmark(NamedTuple):
 
 
 class Reader(Pager):
-    @dataclass
-    class LinkChosen(Message):
-        reader: "Reader"
-        link: PlacedLink
-
     def __init__(self, document: LazyDocument | None = None, *, id: str | None = None) -> None:
         super().__init__(document, id=id)
         self.caption = ""
@@ -171,7 +163,7 @@ class Reader(Pager):
     def do_open(self) -> None:
         found = self.finder and self.finder.current and link_at(self.document, self.finder.current.start)
         if link := self.visible_link() or found or self._nearest_citation():
-            self.post_message(self.LinkChosen(self, link))
+            self.shell.perform("open_link", self, link)
 
     def _nearest_citation(self) -> PlacedLink | None:
         start, end = self.viewport.visible()
@@ -182,7 +174,7 @@ class Reader(Pager):
 
     def clicked(self, place: Place) -> None:
         if link := link_at(self.document, place):
-            self.post_message(self.LinkChosen(self, link))
+            self.shell.perform("open_link", self, link)
 
     # Code
 

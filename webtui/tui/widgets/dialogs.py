@@ -1,7 +1,7 @@
 """The dialogs: pick from a list, or answer a question."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -9,10 +9,11 @@ from textual.content import Content
 from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from webtui.core.text import clean, one_line
 from webtui.tui.widgets.field import Field
+from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry, Rows
 
 Value = TypeVar("Value")
@@ -60,6 +61,9 @@ class Dialog(ModalScreen[Value | None], inherit_bindings=False):
         if self._is_closed:
             self.close()
 
+    def do_choose(self, value: Value) -> None:
+        self.close(value)
+
     def do_cancel(self) -> None:
         self.close()
 
@@ -90,6 +94,7 @@ class Picker(Dialog[Value]):
     ) -> None:
         super().__init__(title, hint)
         self.entries = entries
+        self._narrowed_to = ""
         self.field = Field("›", "type to filter")
         self.rows: Rows[Value] = _DialogRows(empty)
         self.rows.show(entries)
@@ -107,22 +112,19 @@ class Picker(Dialog[Value]):
         wanted = len(self.entries) * (1 + len(self.entries[0].details)) if self.entries else 10
         self.rows.styles.height = max(min(wanted, self.app.size.height - 7), 2)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        event.stop()
-        self.narrow(event.value)
+    def on_input_changed(self) -> None:
+        if self.field.value != self._narrowed_to:
+            self._narrowed_to = self.field.value
+            self.narrow(self.field.value)
 
     def narrow(self, text: str) -> None:
         words = text.lower().split()
         self.rows.show([entry for entry in self.entries if all(word in entry.text.lower() for word in words)])
         self.rows.move_to(0)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
+    def do_submit(self) -> None:
+        self.on_input_changed()  # Enter may have come before the message about the last letter
         self.rows.do_open()
-
-    def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        event.stop()
-        self.close(event.value)
 
 
 class Question(Dialog[Value]):
@@ -141,9 +143,11 @@ class Question(Dialog[Value]):
     def compose(self) -> ComposeResult:
         yield self.box(Static(Content(self.text)), self.rows)
 
-    def key_enter(self) -> None:
+    def do_submit(self) -> None:
         self.rows.do_open()
 
-    def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        event.stop()
-        self.close(event.value)
+
+def confirmation(title: str, text: str) -> Question[bool]:
+    """Its result is True, or None for no."""
+    choices: list[Entry[Any]] = [Entry(None, [span("No")]), Entry(True, [span("Yes")])]
+    return Question(title, text, choices)

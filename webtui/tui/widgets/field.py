@@ -2,7 +2,6 @@
 
 import re
 
-from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -20,17 +19,26 @@ def without_passwords(text: str) -> str:
     return re.sub(r"^[<\"']*[^\s/?#@:]+:[^\s/?#]*@", "", without_credentials(one_line(text)))
 
 
-class Field(Input, Painted):
+class Field(Input, Painted, inherit_css=False):
     """An input that draws its own label, since every widget adds to the time of the first frame."""
 
+    COMPONENT_CLASSES = Input.COMPONENT_CLASSES
     DEFAULT_CSS = """
-    Field, Field:focus { height: 1; border: none; background: transparent; background-tint: transparent; }
-    Field:ansi > .input--cursor { background: ansi_default; color: ansi_default; text-style: reverse; }
+    Field {
+        width: 100%;
+        height: 1;
+        overflow: auto hidden;
+        scrollbar-size-horizontal: 0;
+        & > .input--cursor { text-style: reverse; }
+        & > .input--selection { background: $input-selection-background; }
+        & > .input--placeholder { color: $text-muted; }
+        &:ansi > .input--placeholder { text-style: dim; }
+    }
     """
 
     def __init__(self, label: str, placeholder: str, *, id: str | None = None, boxed_label: str = "") -> None:
         """`boxed_label` is for when the border of its pane already says what `label` does."""
-        super().__init__(placeholder=placeholder, id=id)
+        super().__init__(placeholder=placeholder, id=id, select_on_focus=False)
         self.set_reactive(Input.cursor_blink, False)
         self._label, self._boxed_label = label, (boxed_label or label).ljust(len(label))
         self.styles.padding = (0, 1, 0, len(label) + 3)
@@ -47,10 +55,8 @@ class Field(Input, Painted):
         self.value = one_line(text)[:_LONGEST_INPUT]
         self.cursor_position = len(self.value)
 
-    def on_paste(self, event: events.Paste) -> None:
-        # Input would keep only the first line, and any control characters in it.
-        event.prevent_default().stop()
-        self.replace(one_line(event.text)[:_LONGEST_INPUT], *self.selection)
+    def enter_text(self, text: str) -> None:
+        self.replace(text[:_LONGEST_INPUT], *self.selection)
 
 
 class RecallingField(Field):

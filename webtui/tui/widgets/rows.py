@@ -1,12 +1,10 @@
 """A list with a cursor. It draws only what is in view, so it can hold thousands of entries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 from textual import events
-from textual.message import Message
 from textual.strip import Strip
 
 from webtui.render.flow import Span
@@ -29,11 +27,6 @@ class Entry(Struct, Generic[Value]):
 
 
 class Rows(Painted, Generic[Value], can_focus=True):
-    @dataclass
-    class Chosen(Message):
-        rows: "Rows[Any]"
-        value: Any
-
     def __init__(self, empty: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.entries: Sequence[Entry[Value]] = ()
@@ -97,7 +90,7 @@ class Rows(Painted, Generic[Value], can_focus=True):
 
     def do_open(self) -> None:
         if self.entries:
-            self.post_message(self.Chosen(self, self.current))
+            self.shell.perform("choose", self.current)
 
     def do_line_down(self) -> None:
         self.move_to(self.cursor + 1)
