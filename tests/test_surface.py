@@ -18,7 +18,8 @@ COMMANDS = {
     "webtui mcp": "",
     "webtui ask": "--allow-domain --block-domain --continue --json --offline --trace",
     "webtui search": "--allow-domain --block-domain --json --limit --offline --trace",
-    "webtui fetch": "--allow-http --follow --json --mode --offline --prompt --refresh --terms --trace --whole-page",
+    "webtui fetch": "--allow-http --follow --json --mode --offline --prompt "
+    "--refresh --terms --trace --whole-page",
     "webtui rules list": "",
     "webtui rules check": "",
     "webtui config path": "",

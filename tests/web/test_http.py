@@ -43,6 +43,7 @@ FAULTS = {
     "dripping headers": (lambda e: e.drip(OK + b"X: "), "timeout", "within 0.3 s"),
     "dripping body": (lambda e: e.drip(OK + b"\r\n"), "timeout", "within 0.3 s"),
     "endless continues": (lambda e: e.drip(b"", b"HTTP/1.1 100 Continue\r\n\r\n"), "timeout", "within 0.3 s"),
+    "endless nesting": (lambda e: e.reply("<div>" * 90_000 + "Deep."), "timeout", "within 0.3 s"),
     "endless body": (endless, "too_large", "10,000,000 bytes"),
     "declared size": (lambda e: e.drip(OK + b"Content-Length: 99999999999\r\n\r\n"), "too_large", "bytes"),
     "bomb": (gzipped(gzip.compress(bytes(5_000_000)) * 200), "too_large", "bytes"),

@@ -11,10 +11,6 @@ from webtui.core.errors import EXIT_INTERRUPTED, Failure, UsageError, WebtuiErro
 from webtui.core.secrets import without_credentials
 
 
-def main() -> None:
-    sys.exit(run(sys.argv[1:]))
-
-
 def run(arguments: list[str]) -> int:
     """Run a command to its exit code. A user never sees a traceback."""
     output.prepare_streams()

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 ACCEPT = "text/markdown, text/html, */*"
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _RETRY_PAUSE_SECONDS = 0.25
+_BYTES_PER_TAG = 25
 
 CacheUse = Literal["normal", "revalidate", "refresh", "offline"]
 
@@ -153,7 +154,8 @@ class Hops:
         from webtui.extract.convert import is_passthrough, is_supported, to_document
 
         content_type = reply.headers.get("content-type", "")
-        size: float = len(reply.body)
+        # Deep nesting takes the parser quadratic time, so a page of many tags counts as a large one.
+        size: float = max(len(reply.body), _BYTES_PER_TAG * reply.body.count(b"<"))
         if b"%PDF-" in reply.body[:1024]:
             size = math.inf  # the PDF library is not thread-safe, and a small file can keep it busy for ever
         elif not is_supported(content_type) or is_passthrough(content_type):
