@@ -17,7 +17,7 @@ from webtui.passages.words import sentences
 
 QUOTE_LIMIT = 125
 _TITLE_LIMIT = 90
-_TITLE_WITH_PARENT = 60
+_TITLE_WITH_PARENT = 50
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
 _LINK_WORDS = r"!?\[(?P<words>(?:\\.|`[^`]*+`|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"
@@ -85,8 +85,9 @@ def _plain_block(text: str, kind: Kind, is_piece: bool) -> Iterator[str]:
     """A piece of code or of a table has lost the fence or header by which a parser would know it."""
     if kind == "lines" or (kind == "code" and is_piece):
         return filter(None, map(one_line, text.split("\n")))
-    if kind == "table" and is_piece:
-        cells = (parser().parseInline(cell)[0] for cell in _CELL_BORDER.split(text))
+    if kind == "table":
+        rows = text if is_piece else text.split("\n", 2)[-1]  # a header's words answer nothing
+        cells = (parser().parseInline(cell)[0] for cell in _CELL_BORDER.split(rows))
         return (line for cell in cells for line in _lines_of(cell))
     return _plain_lines(textwrap.dedent(text))
 

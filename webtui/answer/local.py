@@ -7,12 +7,12 @@ from webtui.answer.excerpts import around_match, block_quote, label_line, plain_
 from webtui.core.answer import LOCAL, Answer, Quote, Source
 from webtui.core.markdown import escape, fenced
 from webtui.core.text import one_line, shorten
-from webtui.passages.blocks import Span
+from webtui.passages.blocks import Kind, Span
 from webtui.passages.context import in_context
 from webtui.passages.cutting import Page, Passage, cut
 from webtui.passages.query import Query
 from webtui.passages.ranking import Ranked, closeness_in, closest, coverage, rank
-from webtui.passages.selection import joined, merged
+from webtui.passages.selection import GAP, joined, merged
 from webtui.passages.words import is_unspaced
 
 ANSWER_LIMIT = 2000
@@ -21,36 +21,37 @@ _MAX_CANDIDATES = 20
 _SNIPPET_LIMIT = 600
 _MUCH_WEAKER = 0.6
 """An excerpt that scores less than this share of the first is left out."""
-_ENOUGH_COVERAGE = 0.4
-"""The share of the question that a leading passage must match, or the answer says that none did."""
-_ENOUGH_DESPITE_UNKNOWN_WORD = 0.52
+_ENOUGH_COVERAGE = 0.55
+"""With less of the question matched than this, the answer says that no passage matched."""
+_NO_MATCH = "In what was read, no passage matched the question"
 
 
 def local_answer(question: str, sources: Sequence[Source]) -> Answer:
     """Up to three excerpts, best first, each under its section and `[n]`."""
     read = [source for source in sources if source.reading]
     with_snippets = [source for source in sources if source.snippet.strip()]
-    search = _Search(question, read or with_snippets)
+    evidence = _Evidence(question, read or with_snippets)
 
     parts = [] if read or not with_snippets else ["No page could be read, so this answer is snippet-only."]
-    if doubt := search.doubt():
+    if doubt := evidence.doubt():
         parts.append(doubt)
     quotes: list[Quote] = []
-    for ranked in search.candidates:
+    for ranked in evidence.candidates:
         if len(quotes) == _MAX_EXCERPTS:
             break
-        quote = search.quote(ranked)
+        quote = evidence.quote(ranked)
         # Versions and mirrors of a page say the same thing.
         if not quote or any(quote.text == earlier.text for earlier in quotes):
             continue
         room = ANSWER_LIMIT - sum(len(part) + len("\n\n") for part in parts)
-        if excerpt := search.take_excerpt(ranked, room, last_resort="" if quotes else quote.text):
+        last_resort = "" if quotes else quote.text  # the best passage is shown even if only this fits
+        if excerpt := evidence.take_excerpt(ranked, room, last_resort):
             parts.append(excerpt)
             quotes.append(quote)
     return Answer("\n\n".join(parts), LOCAL, tuple(quotes))
 
 
-class _Search:
+class _Evidence:
     """One question's ranking of some sources, and what has been shown of them so far."""
 
     def __init__(self, question: str, sources: Sequence[Source]) -> None:
@@ -63,23 +64,29 @@ class _Search:
         matched = list(islice(filter(self._is_available, self._ranking.best_first), _MAX_CANDIDATES))
         self._leading = matched[:_MAX_EXCERPTS]
         strong = [ranked for ranked in matched if ranked.score >= _MUCH_WEAKER * matched[0].score]
+        # Asked about `checkpoint_timeout`, another setting that only mentions it would mislead.
+        if strong and strong[0].defines_name:
+            strong = [ranked for ranked in strong if ranked.defines_name]
         self.candidates = strong or list(islice(filter(self._is_available, self._in_page_order()), 1))
 
     def doubt(self) -> str:
         """A warning if the best passages match too little of the question. Otherwise empty."""
         if not self._leading:
-            return "Sorry, no passage matched the question." + " The text begins:" * bool(self.candidates)
-        known = closest(ranked.closeness for ranked in self._ranking.best_first)
+            return f"{_NO_MATCH}. The text begins:" if self.candidates else f"{_NO_MATCH}."
+        best_first, importance = self._ranking
+        in_passage = max(coverage(ranked.closeness, importance) for ranked in self._leading)
+        # A paraphrase has its words scattered over the page. A question that the page cannot answer has not.
+        on_page = closest(ranked.closeness for ranked in best_first if ranked.page == self._leading[0].page)
+        if (in_passage + coverage(on_page, importance)) / 2 >= _ENOUGH_COVERAGE:
+            return ""
+        known = closest(ranked.closeness for ranked in best_first)
         unknown = [
             term.word
             for number, term in enumerate(self._query.terms)
             if number not in known and term.weight == 1 and not is_unspaced(term.word)
         ]
-        best = max(coverage(ranked.closeness, self._ranking.importance) for ranked in self._leading)
-        if best >= (_ENOUGH_DESPITE_UNKNOWN_WORD if unknown else _ENOUGH_COVERAGE):
-            return ""
         absent = f" (not found: {escape(shorten(', '.join(unknown), 80))})" if unknown else ""
-        return f"Sorry, no passage matched the question well{absent}. The closest:"
+        return f"{_NO_MATCH} well{absent}. The closest:"
 
     def quote(self, ranked: Ranked) -> Quote | None:
         """The passage's best sentence, if it has any words."""
@@ -115,8 +122,7 @@ class _Search:
         bare = [*terms, *passage.frame, passage.span]
         context = in_context(page, ranked.position, lambda span: self._may_show(ranked.page, span))
         for spans in (bare + context, bare):
-            body = joined(page.text, merged(page.text, spans), mark_ends=False)
-            excerpt = f"{label}\n\n{block_quote(fenced(body) if passage.kind == 'lines' else body)}"
+            excerpt = f"{label}\n\n{block_quote(_as_markdown(page.text, spans, passage.kind))}"
             if len(excerpt) <= room:
                 self._shown[ranked.page] += spans
                 return excerpt
@@ -132,6 +138,18 @@ class _Search:
     def _may_show(self, page: int, span: Span) -> bool:
         overlaps = any(start < span[1] and span[0] < end for start, end in self._shown[page])
         return not overlaps and _was_read(self._sources[page], span)
+
+
+def _as_markdown(text: str, spans: Sequence[Span], kind: Kind) -> str:
+    spans = merged(text, spans)
+    body = joined(text, spans, mark_ends=False)
+    if kind == "lines":
+        return fenced(body)
+    # Starting or stopping between blocks needs no mark. Doing so inside a paragraph does.
+    (start, _), (_, end) = spans[0], spans[-1]
+    starts_inside = start > 0 and text[start - 1] != "\n"
+    stops_inside = bool(text[end : end + 4].partition("\n")[0].strip())
+    return f"{GAP} " * starts_inside + body + f" {GAP}" * stops_inside
 
 
 def _was_read(source: Source, span: Span) -> bool:

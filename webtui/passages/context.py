@@ -6,10 +6,11 @@ from webtui.passages.blocks import Block, Span, markdown_blocks
 from webtui.passages.cutting import Page, is_lead_in
 from webtui.passages.ranking import without_link_targets
 
-_COMFORTABLE = 600
+_COMFORTABLE = 500
 """A passage takes in its neighbours while the whole stays this short."""
 _WITH_WHAT_IT_ANNOUNCES = 1400
-_SHORT_OPENING = 400
+_SHORT_LEAD_IN = 400
+_SHORT_OPENING = 200
 
 
 def in_context(page: Page, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
@@ -43,7 +44,7 @@ def _with_neighbours(page: Page, position: int, may_show: Callable[[Span], bool]
 
 def _announces_code(page: Page, position: int) -> bool:
     span = page.passages[position].span
-    is_short = _size(page, span) <= _SHORT_OPENING
+    is_short = _size(page, span) <= _SHORT_LEAD_IN
     return is_short and is_lead_in(page.text, span) and page.passages[position + 1].kind == "code"
 
 
@@ -68,15 +69,17 @@ def _names_a_thing(text: str, label: Block) -> bool:
 
 def _list_lead_in(page: Page, position: int) -> list[Span]:
     """The sentence before a list, without which "supported" and "not supported" items look the same."""
-    passages, labels = page.passages, page.passages[position].labels
-    if passages[position].kind != "item":
+    passage = page.passages[position]
+    if passage.kind != "item":
         return []
-    while position and passages[position].kind == "item" and passages[position - 1].labels == labels:
-        position -= 1
-    start, end = passages[position].span
-    before = [block for block in markdown_blocks(page.text[start:end]) if block.kind != "item"]
-    spans = [(start + block.start, start + block.end) for block in before[-1:]]
-    return [span for span in spans if is_lead_in(page.text, span) and _size(page, span) <= _SHORT_OPENING]
+    for earlier in reversed(page.passages[:position]):
+        if earlier.labels != passage.labels:
+            break
+        blocks = [] if earlier.kind == "item" else markdown_blocks(page.text[earlier.start : earlier.end])
+        if prose := [block for block in blocks if block.kind != "item"]:
+            span = earlier.start + prose[-1].start, earlier.start + prose[-1].end
+            return [span] if is_lead_in(page.text, span) and _size(page, span) <= _SHORT_LEAD_IN else []
+    return []
 
 
 def _size(page: Page, span: Span) -> int:

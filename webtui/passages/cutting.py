@@ -18,12 +18,17 @@ from webtui.passages.words import sentences
 
 SHORT = 400
 """Neighbouring blocks share a passage while it stays this short."""
-LONG = 900
+LONG = 750
 """A block that is longer is cut."""
-_CODE_ALLOWANCE = 1.6
+_CODE_ALLOWANCE = 2
 """Code suffers more from being cut, so it may be this many times as long."""
 _CAPTION = 20
+"""So few characters with no full stop are a caption for what follows."""
 _TERM_LEVEL = 7
+"""A term is below every heading."""
+
+_LINE = re.compile(r"[^\n]+")
+_INNER_BLOCK_END = re.compile(r"\n(?=[ \t>]*+(?:\n|[-*+] |\||\d{1,9}[.)] ))|\Z")
 
 
 class Passage(NamedTuple):
@@ -50,7 +55,7 @@ class Page(NamedTuple):
 
 def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> Page:
     """The passages of a page, in order. Every word of the page is in one of them, or in its context."""
-    longest = max(1, min(LONG, budget * 3 // 5))  # a small budget should still hold more than one
+    longest = max(1, min(LONG, int(budget * 0.47)))  # a small budget should still hold more than one
     passages: list[Passage] = []
     for unit in _units(text, verbatim, longest):
         if passages and _fit_together(passages[-1], unit, min(SHORT, longest)):
@@ -151,9 +156,6 @@ def _prose_pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
     yield from _packed(text, _prose_units(text, prose_start, block.end, longest), block.kind, longest)
 
 
-_INNER_BLOCK_END = re.compile(r"\n(?=[ \t>]*+(?:\n|[-*+] |\||\d{1,9}[.)] ))|\Z")
-
-
 def _prose_units(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
     for boundary in _INNER_BLOCK_END.finditer(text, start, end):
         if boundary.start() - start <= longest:
@@ -194,9 +196,6 @@ def _chopped(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
         start = stop + (space > 0)
     if start < end:
         yield start, end
-
-
-_LINE = re.compile(r"[^\n]+")
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[Span]:

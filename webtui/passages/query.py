@@ -39,6 +39,11 @@ class Term(NamedTuple):
     """As it was typed."""
     weight: float = 1.0
 
+    @property
+    def is_name(self) -> bool:
+        """Whether it is an identifier or an option, such as `max_wal_size` or `--force`."""
+        return self.word.startswith("--") or len(name_parts(self.word)) > 1
+
 
 class Query:
     """The terms of a question: words, or pieces of text in scripts without spaces."""
@@ -65,10 +70,9 @@ class Query:
             elif word not in stop_words or stop_words == set(words):
                 weight = _LIGHT_WEIGHT if word.lower() in _LIGHT_WORDS else 1.0
                 self._add(Term(word, weight))
-        for term in list(self.terms):
-            if len(parts := name_parts(term.word)) > 1 or term.word.startswith("--"):
-                for part in parts:
-                    self._add(Term(part, _LIGHT_WEIGHT / len(parts)))
+        for parts in [name_parts(term.word) for term in self.terms if term.is_name]:
+            for part in parts:
+                self._add(Term(part, _LIGHT_WEIGHT / len(parts)))
 
     def _add(self, term: Term) -> None:
         stem = self._stem(fold(term.word))
@@ -78,7 +82,7 @@ class Query:
         self.terms.append(term)
         for synonym in _synonyms_by_stem().get(stem, ()):
             self._by_synonym[synonym].add(number)
-        if len(stem) >= 4 and term.weight == 1 and len(name_parts(term.word)) == 1:
+        if len(stem) >= 4 and term.weight == 1 and not term.is_name:
             for trigram in _trigrams(stem):
                 self._by_trigram[trigram].append(number)
                 self._trigram_counts[number] += 1
@@ -87,7 +91,7 @@ class Query:
         """The number of each term that one word of a page matches, and how closely."""
         folded = fold(word)
         if is_unspaced(word):
-            return tuple((self._by_stem[piece], SAME) for piece in pieces(folded) if piece in self._by_stem)
+            return tuple((n, SAME) for piece, n in self._by_stem.items() for _ in range(folded.count(piece)))
         stem = self._stem(folded)
         found: dict[int, float] = {}
         if len(word) <= _LONGEST_WORD:

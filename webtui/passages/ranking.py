@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 from webtui.passages.blocks import Block
 from webtui.passages.cutting import Page
-from webtui.passages.query import Query
+from webtui.passages.query import PART_OF_NAME, SAME, Query
 from webtui.passages.words import WORD
 
-_K1, _B = 1.0, 0.5
+# Scores on the benchmarks change little around these values.
+_K1, _B = 0.9, 0.45  # BM25's limit on repeats, and its penalty for length
 _SHORTEST = 200  # a passage of a few words gains nothing by being shorter still
 _LABEL_WEIGHTS = (1.5, 0.5)  # the nearest heading or term, then the one above it
+_TOPIC_COUNT = 2  # how many mentions a word of the nearest label stands for
 _NEAR_WORDS = 3
-_NEAR_BONUS = 0.5
-_NAMED_BONUS = 0.5
-_NEIGHBOUR_SHARE = 0.2
-_OPENING_FACTOR = 1.15
+_NEAR_BONUS = 0.5  # for neighbours in the query that are within _NEAR_WORDS on the page
+_NAMED_BONUS = 0.6
+_COVERAGE_POWER = 0.4
+_NEIGHBOUR_SHARE = 0.3
+# By whether a passage opens its section, and whether that section defines a name in the query.
+_PLACE_FACTORS = {(False, False): 1.0, (True, False): 1.2, (False, True): 1.6, (True, True): 2.2}
 _KIND_FACTORS = {"code": 0.7, "heading": 0.5, "term": 0.5}
 _LINK_PENALTY = 0.9
 
@@ -32,6 +36,8 @@ class Ranked(NamedTuple):
     """Its index in the page's passages."""
     closeness: Mapping[int, float]
     """For each term that it or its labels match, the closest match."""
+    defines_name: bool = False
+    """Whether its own heading or term is an identifier or option that the query names."""
 
 
 class Ranking(NamedTuple):
@@ -52,25 +58,31 @@ class _Tally(NamedTuple):
     size: int
 
 
+_NO_LABEL = _Tally({}, {}, {}, 0, 0)
+
+
 def rank(query: Query, pages: Sequence[Page]) -> Ranking:
     """Rank the passages of all `pages` together."""
     tallies = [list(_tallies(query, page)) for page in pages]
     everything = [tally for page in tallies for tally, _ in page]
     importance = _importance(query, everything)
     average_size = max(sum(tally.size for tally in everything) / max(len(everything), 1), 1)
+    names = [number for number, term in enumerate(query.terms) if term.is_name]
 
     ranked = []
     for number, (page, page_tallies) in enumerate(zip(pages, tallies, strict=True)):
+        defining = [any(label.closeness.get(name) == SAME for name in names) for _, label in page_tallies]
         scores = [
-            _relevance(tally, label, importance, average_size) * _prior(page, position) if tally.counts else 0
+            _relevance(tally, label, importance, average_size) * _prior(page, position, defining[position])
+            if tally.counts
+            else 0
             for position, (tally, label) in enumerate(page_tallies)
         ]
         # A page that has all of the question's words is likelier to be about it than one that has a few.
         page_weight = coverage(closest(tally.closeness for tally, _ in page_tallies), importance)
         for position, (tally, _) in enumerate(page_tallies):
-            neighbours = scores[max(position - 1, 0) : position] + scores[position + 1 : position + 2]
-            if score := scores[position] + _NEIGHBOUR_SHARE * max(neighbours, default=0):
-                ranked.append(Ranked(score * page_weight, number, position, tally.closeness))
+            if score := page_weight * _with_neighbours(page, scores, position):
+                ranked.append(Ranked(score, number, position, tally.closeness, defining[position]))
     return Ranking(sorted(ranked, key=lambda passage: -passage.score), importance)
 
 
@@ -114,12 +126,19 @@ def _tally(query: Query, markdown: str) -> _Tally:
     return tally
 
 
-def _tallies(query: Query, page: Page) -> Iterator[tuple[_Tally, _Tally | None]]:
+def _tallies(query: Query, page: Page) -> Iterator[tuple[_Tally, _Tally]]:
     """For each passage, its matches with those of its labels added, and those of its nearest label alone."""
     known: dict[Block, _Tally] = {}
+    # A huge page has many passages but few patterns of matches, so equal ones share their memory.
+    patterns: dict[tuple[tuple[int, float], ...], dict[int, float]] = {}
+
+    def shared(tally: _Tally) -> _Tally:
+        counts, closeness, near = (patterns.setdefault(tuple(found.items()), found) for found in tally[:3])
+        return _Tally(counts, closeness, near, tally.words, tally.size)
+
     for passage in page.passages:
         known = {
-            label: known.get(label) or _tally(query, page.text[label.start : label.end])
+            label: known.get(label) or shared(_tally(query, page.text[label.start : label.end]))
             for label in reversed(passage.labels[-len(_LABEL_WEIGHTS) :])
         }
         tally = _tally(query, page.text[passage.start : passage.end])
@@ -128,7 +147,7 @@ def _tallies(query: Query, page: Page) -> Iterator[tuple[_Tally, _Tally | None]]
                 tally.counts[term] = tally.counts.get(term, 0) + weight * closeness
                 tally.closeness[term] = max(tally.closeness.get(term, 0), closeness)
             tally.near.update(closest([tally.near, label.near]))
-        yield tally, next(iter(known.values()), None)
+        yield shared(tally), next(iter(known.values()), _NO_LABEL)
 
 
 def _importance(query: Query, tallies: Sequence[_Tally]) -> list[float]:
@@ -143,28 +162,40 @@ def _importance(query: Query, tallies: Sequence[_Tally]) -> list[float]:
     ]
 
 
-def _relevance(
-    tally: _Tally, label: _Tally | None, importance: Sequence[float], average_size: float
-) -> float:
+def _relevance(tally: _Tally, label: _Tally, importance: Sequence[float], average_size: float) -> float:
     saturation = _K1 * (1 - _B + _B * max(tally.size, _SHORTEST) / average_size)
     score = 0.0
     for term, closeness in tally.closeness.items():
-        count = tally.counts[term] / closeness
+        # Every passage of a section is about its heading, whether or not it repeats the words.
+        is_topic = label.closeness.get(term, 0) >= PART_OF_NAME
+        count = _TOPIC_COUNT if is_topic else tally.counts[term] / closeness
         score += importance[term] * closeness * count * (_K1 + 1) / (count + saturation)
     for term, closeness in tally.near.items():
         score += _NEAR_BONUS * closeness * min(importance[term], importance[term + 1])
-    if label and label.counts:
+    if label.counts:
         # A label that says little but the question's words names the very thing that was asked about.
         named = sum(importance[term] * closeness for term, closeness in label.closeness.items())
         score += _NAMED_BONUS * named / max(label.words, len(label.counts))
-    return score
+    # Matching most of the question once beats matching a little of it often.
+    return score * math.pow(coverage(tally.closeness, importance), _COVERAGE_POWER)
 
 
-def _prior(page: Page, position: int) -> float:
+def _prior(page: Page, position: int, defines_name: bool) -> float:
     """Prose explains better than code, a section's opening best of all, and a list of links not at all."""
     passage = page.passages[position]
     text = page.text[passage.start : passage.end]
     linked_share = 1 - len(_LINK.sub("", text)) / len(without_link_targets(text))
     opens_section = position == 0 or page.passages[position - 1].labels != passage.labels
-    factor = _KIND_FACTORS.get(passage.kind, 1) * (1 - _LINK_PENALTY * linked_share)
-    return factor * _OPENING_FACTOR if opens_section else factor
+    factor = _KIND_FACTORS.get(passage.kind, 1) * (1 - _LINK_PENALTY * linked_share**2)
+    return factor * _PLACE_FACTORS[opens_section, defines_name]
+
+
+def _with_neighbours(page: Page, scores: Sequence[float], position: int) -> float:
+    """An answer is often just beside the words of its question, but not in another section that has none."""
+    beside = [
+        scores[other]
+        for other in (position - 1, position + 1)
+        if 0 <= other < len(scores)
+        and (scores[position] or page.passages[other].labels == page.passages[position].labels)
+    ]
+    return scores[position] + _NEIGHBOUR_SHARE * max(beside, default=0)

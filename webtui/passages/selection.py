@@ -1,14 +1,17 @@
 """Filling a character budget with the best passages, in page order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from webtui.passages.blocks import Span
-from webtui.passages.cutting import Passage, cut
+from webtui.passages.context import in_context
+from webtui.passages.cutting import Page, cut
 from webtui.passages.query import PART_OF_NAME, Query
 from webtui.passages.ranking import closest, rank
 
 GAP = "[…]"
+_LEADING = 3
+"""This many passages are likely to be quoted, so they bring what an excerpt will need around them."""
 _MISSES_BEFORE_FULL = 50
 _WIDEST_BLANK = 20
 
@@ -26,12 +29,10 @@ def select(text: str, terms: str, limit: int, verbatim: bool = False) -> Selecti
     best_first = rank(query, [page]).best_first
     chosen: list[Span] = []
     misses = 0
-    for ranked in best_first:
-        forms = _forms(page.passages[ranked.position])
-        # The best passage matters more than its headings, so it alone may go without them.
-        for form in forms[:1] if chosen else forms:
+    for place, ranked in enumerate(best_first):
+        for form, room in _forms(page, ranked.position, place, limit):
             spans = merged(text, [*chosen, *form])
-            if len(joined(text, spans)) <= limit:
+            if len(joined(text, spans)) <= room:
                 chosen = spans
                 break
         else:
@@ -43,11 +44,16 @@ def select(text: str, terms: str, limit: int, verbatim: bool = False) -> Selecti
     return Selection(chosen, found / (sum(term.weight for term in query.terms) or 1))
 
 
-def _forms(passage: Passage) -> list[list[Span]]:
-    """A passage with all of its context, then with less and less."""
-    labels = [label.span for label in passage.labels]
+def _forms(page: Page, position: int, place: int, limit: int) -> Iterator[tuple[list[Span], int]]:
+    """The ways to take a passage, fullest first, each with how long the selection may be after it."""
+    passage = page.passages[position]
+    labels = [label.span for label in passage.labels[-2:]]
     framed = [*passage.frame, passage.span]
-    return [labels[-2:] + framed, labels[-1:] + framed, framed, [passage.span]]
+    if place < _LEADING:
+        yield labels + in_context(page, position, may_show=lambda span: True), limit // 2
+    yield labels + framed, limit
+    if place == 0:  # the best passage matters more than its headings
+        yield from ((form, limit) for form in (labels[-1:] + framed, framed, [passage.span]))
 
 
 def merged(text: str, spans: Iterable[Span]) -> list[Span]:

@@ -26,7 +26,7 @@ send transmit upload push submit
 download fetch receive
 copy duplicate clone replicate
 move rename relocate transfer
-combine merge join concatenate squash
+combine merge join concatenate squash glue stitch
 split separate divide partition break
 sort order rank arrange
 convert transform turn translate cast
@@ -52,12 +52,12 @@ same equal identical equivalent duplicate
 unique distinct duplicate
 limit restrict cap maximum bound
 max maximum largest biggest highest most longest
-min minimum smallest lowest least shortest fewest
+min minimum smallest lowest least shortest fewest few
 big large huge bigger larger size
 small tiny little smaller compact short shorter
 shrink reduce decrease compress smaller lower reclaim
 grow increase enlarge raise expand bigger larger
-fast quick faster quicker speed performance efficient accelerate
+fast quick faster quicker fastest speed performance efficient accelerate
 slow slower expensive performance overhead
 many number count
 several multiple many
@@ -66,7 +66,7 @@ part portion partial subset piece
 first initial beginning top leading
 last final end latest trailing
 new recent latest newest newer
-old older previous earlier former prior
+old older oldest previous earlier former prior
 before prior earlier precede
 after later subsequent follow
 near close adjacent proximity nearby
@@ -108,7 +108,7 @@ uppercase lowercase capital case
 id identifier
 type kind sort
 time duration long period interval
-date day time timestamp
+date day time timestamp moment
 wide width
 tall height high
 deep depth
@@ -157,6 +157,52 @@ send sent
 take took taken
 write wrote written
 index indices
+throw threw thrown
+break broke broken
+freeze froze frozen
+hide hid hidden
+leave left
+pay paid
+sell sold
+less fewer reduce
+more extra additional further
+twice double duplicate multiple
+accident mistake unintended inadvertent
+unknown unrecognized undefined unexpected
+define declare
+overwrite replace override clobber
+force override
+reverse opposite backward invert swap
+lag delay latency behind
+distance gap proximity apart
+nested recursive intermediate
+bundle package pack
+share common
+reuse recycle
+remember cache retain memorize
+watch monitor observe track
+notify alert warn
+tell determine detect identify
+calculate compute measure
+approximate almost roughly nearly
+exact precise accurate
+round truncate
+structure layout schema shape
+surrounding context around
+remote peer
+busy locked occupied
+expire timeout stale
+install setup deploy
+upgrade update migrate
+connect attach
+important priority weight rank
+beginning prefix
+ending suffix extension
+frequent common often
+support compatible available
+purpose intended meant
+benefit advantage
+drawback disadvantage limitation caveat downside
 """
 
 SYNONYMS = [line.split() for line in _GROUPS.strip().split("\n")]

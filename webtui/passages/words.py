@@ -75,7 +75,7 @@ def is_unspaced(word: str) -> bool:
 
 def pieces(run: str) -> list[str]:
     """Overlapping pieces that stand in for the words of an unspaced run."""
-    sizes = (1, 2) if _IDEOGRAPH.match(run) else (min(3, len(run)),)
+    sizes = (1, 2) if _IDEOGRAPH.match(run) else (min(4, len(run)),)
     return [run[at : at + size] for size in sizes for at in range(len(run) - size + 1)]
 
 
