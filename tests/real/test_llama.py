@@ -1,0 +1,56 @@
+"""The reader against a real model server, which scripts/llama.sh starts."""
+
+import os
+import re
+
+import pytest
+
+from tests.real.programs.daemon import python_docs
+from tests.support.model import READER
+from tests.support.servers import article
+from webtui.answer.answering import FALLBACK_LABEL
+
+pytestmark = pytest.mark.llama
+PROMPT = "Who created Python?"
+
+
+@pytest.fixture(autouse=True)
+def llama(home):
+    assert "LLAMA_URL" in os.environ, "run these tests with `make test-llama`"
+    home.configure(model={"base_url": os.environ["LLAMA_URL"], "api_key_env": "LLAMA_KEY"})
+
+
+@pytest.fixture
+def page():
+    return (python_docs() / "license.html").read_text("utf-8")
+
+
+@pytest.fixture
+def paragraph_url(site, page):
+    """One paragraph, because the model reads only some dozens of tokens a second."""
+    return site.serve("/", article("History", re.search(r"<p>Python was created.*?</p>", page, re.DOTALL)[0]))
+
+
+def test_the_reader_answers_from_a_paragraph(webtui, paragraph_url):
+    result = webtui("fetch", paragraph_url, "--prompt", PROMPT, "--json").json
+    print(result["answer"]["text"])
+    assert result["ok"] and result["answer"]["by"] == READER
+    assert "Guido van Rossum" in result["answer"]["text"]
+    assert result["usage"][READER]["input_tokens"] > 100 and result["usage"][READER]["output_tokens"] > 0
+
+
+def test_a_wrong_key_gives_the_local_answer(webtui, paragraph_url, monkeypatch):
+    monkeypatch.setenv("LLAMA_KEY", "not-the-right-key")
+    result = webtui("fetch", paragraph_url, "--prompt", PROMPT, "--trace")
+    print(result.err.splitlines()[-2:])
+    assert result.code == 1 and "the key was not accepted" in result.err
+    assert FALLBACK_LABEL in result.out and "Guido van Rossum" in result.out
+    assert "not-the-right-key" not in result.out + result.err
+
+
+def test_a_page_that_overflows_the_context_gives_the_local_answer(webtui, site, page):
+    result = webtui("fetch", site.serve("/", page), "--prompt", PROMPT, "--mode", "full", "--json")
+    print(result.error)
+    assert (result.code, result.error["code"]) == (1, "model_failed")
+    assert "context" in result.error["message"]
+    assert result.json["answer"]["by"] == "local" and "Guido van Rossum" in result.json["answer"]["text"]
