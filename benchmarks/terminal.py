@@ -23,7 +23,7 @@ class Terminal:
         self._screen, program_side = os.openpty()
         self.resize(*size)
         inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             command,
             stdin=program_side,
             stdout=program_side,
@@ -40,11 +40,11 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._process.poll() is None:
+        if self.process.poll() is None:
             self.press("\x11")  # ctrl+q, so that the program ends its own children
             self.settle()
-            self._process.kill()
-        self._process.wait()
+            self.process.kill()
+        self.process.wait()
         os.close(self._screen)
 
     def press(self, keys: str) -> None:
@@ -79,8 +79,8 @@ class Terminal:
         """Quit, and return the most memory that the program, or any one child of it, held."""
         self.press("\x11")
         self.settle()
-        _, status, usage = os.wait4(self._process.pid, 0)
-        self._process.returncode = status
+        _, status, usage = os.wait4(self.process.pid, 0)
+        self.process.returncode = status
         return usage.ru_maxrss / (1024 if os.uname().sysname == "Linux" else 1024**2)
 
     def _read(self, timeout: float) -> bytes:

@@ -34,6 +34,7 @@ def test_lists_and_quotes_become_margins() -> None:
 def test_wide_characters_break_anywhere_and_marks_stay_with_their_letter() -> None:
     assert shown("既定値は30秒です🙂再試行なし", 12) == ["既定値は30秒", "です🙂再試行", "なし"]
     assert shown("e\u0301" * 14, 12) == ["e\u0301" * 12, "e\u0301" * 2]
+    assert "".join(shown("\u200b" * 99, 12)) == "\u200b" * 99
 
 
 def test_code_keeps_its_spacing_and_is_coloured() -> None:

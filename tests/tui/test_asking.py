@@ -18,15 +18,15 @@ async def test_one_key_opens_the_evidence_and_one_returns(open_app, manual):
     async with open_app() as user:
         await user.ask()
         await user.sees("A widget waits for its peer.", "[1] Widget manual")
-        assert user.painted("quote") == "The default timeout is thirty seconds"
+        assert user.painted("quote") == "The default timeout is thirty seconds."
         await user.press("enter")
         await user.sees("Filler paragraph", "Timeouts")
-        assert user.painted("quote") == "The default timeout is thirty seconds"
+        assert user.painted("quote") == "The default timeout is thirty seconds."
         await user.press("backspace")
         await user.sees("Widget manual › Timeouts [1]")
         await user.press("f5", "enter")
         await user.sees("Filler paragraph")
-        assert user.painted("quote") == "The default timeout is thirty seconds"
+        assert user.painted("quote") == "The default timeout is thirty seconds."
 
 
 async def test_results_come_at_once_and_show_their_state(open_app, site, search):
@@ -115,7 +115,7 @@ async def test_a_models_answer_streams_and_its_trace_holds_what_it_saw(open_app,
         assert user.painted("quote") == "Every widget is painted green at the factory."
         await user.press("ctrl+t", "/")
         await user.enter("text given")
-        await user.sees("/text given  1/3")
+        await user.sees("/text given 1/3")
         await user.press("enter")
         await user.sees("To the main model")
 

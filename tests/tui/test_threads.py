@@ -47,7 +47,7 @@ async def test_search_resume_export_and_delete(open_app, home, manual, site, tmp
         await user.press("enter")
         await user.sees("excerpts, chosen locally")
         await user.press("enter")
-        assert user.painted("quote") == "The default timeout is thirty seconds"
+        assert user.painted("quote") == "The default timeout is thirty seconds."
 
         await user.press("f9", "down", "enter")
         await user.sees("Type a question")

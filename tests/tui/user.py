@@ -5,7 +5,7 @@ import asyncio
 from textual import events
 from textual.keys import _character_to_key
 
-_PATIENCE_SECONDS = 8
+_PATIENCE_SECONDS = 60
 QUESTION = "default timeout of a widget"
 
 

@@ -21,6 +21,7 @@ References = dict[str, Any]
 _CITATION = re.compile(r"\[(\d{1,3})\]")
 _DEFINITION = re.compile(r"\n {0,3}(\[[^\[\]\n]{1,200}\]:[ \t]*\S[^\n]{0,2000})")
 _MOST_DEFINITIONS = 2000
+_NOTHING_TO_SHOW = re.compile(r"(?:\s+|^\[[^\[\]\n]+\]: ?[^\s<()]+$)*+", re.MULTILINE)
 _BULLETS = "•◦▪"
 _INLINE_ROLES = {"em": "emphasis", "strong": "strong", "s": "struck"}
 # Some terminals and libraries take the Unicode separators for line ends.
@@ -31,6 +32,8 @@ def parse(
     markdown: str, *, references: References | None = None, citations: bool = False, show_urls: bool = False
 ) -> Flow:
     """`citations` makes each `[n]` a link. `show_urls` writes a link's target after its label."""
+    if _NOTHING_TO_SHOW.fullmatch(markdown):  # a screen could take in dozens of such chunks
+        return Flow()
     builder = _Builder(citations, show_urls)
     for token in _parser().parse(markdown, {"references": dict(references or {})}):
         builder.add(token)

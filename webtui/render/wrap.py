@@ -14,8 +14,11 @@ def wrap(text: str, start: int, end: int, width: int, *, split_words: bool = Tru
         line_end = end if newline < 0 else newline
         while (stop := fit(text, start, line_end, width)) < line_end:
             space = text.rfind(" ", start + 1, stop + 1)
-            # Scripts with wide characters have no spaces, and may break anywhere.
-            if text[stop] == " " or (cell_len(text[stop]) < 2 and space > 0):
+            # Scripts with wide characters have no spaces, and may break anywhere. So may a word that no
+            # line could hold.
+            is_too_long = line_end - space > width + 1 and text.find(" ", space + 1, space + width + 2) < 0
+            breaks_anywhere = cell_len(text[stop]) > 1 or (is_too_long and split_words)
+            if text[stop] == " " or (space > 0 and not breaks_anywhere):
                 stop = max(space, start + 1)
             elif not split_words and text[stop].isascii():
                 stop = text.find(" ", stop, line_end)
@@ -35,4 +38,5 @@ def fit(text: str, start: int, end: int, width: int) -> int:
     if text[start : min(start + width + 1, end)].isascii():
         return min(start + width, end)
     # Combining marks take no cell, so more characters than cells may fit.
-    return start + max(len(chop_cells(text[start : min(start + 3 * width, end)], width)[0]), 1)
+    piece = text[start : min(start + 3 * width, end)]
+    return start + (len(piece) if cell_len(piece) <= width else max(len(chop_cells(piece, width)[0]), 1))

@@ -42,7 +42,7 @@ class Presenter:
         desk, research = self._desk, self._research
         hits = [hit for hit in turn.hits.values() if not research.hides(hit.url)] if turn else []
         desk.results.show([lists.result_entry(turn, hit) for hit in hits] if turn else [])
-        desk.results.empty = _no_results(turn)
+        desk.results.say_when_empty(_no_results(turn))
         desk.results.set_caption(lists.results_caption(turn, len(turn.hits) - len(hits)) if turn else "")
         desk.badges["results"] = str(len(hits) or "")
         if turn is not self._turn:

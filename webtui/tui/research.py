@@ -14,6 +14,8 @@ from webtui.core.events import Approver, Done, Event, Results
 from webtui.core.outcome import Thread
 from webtui.core.url import absolute_url
 from webtui.engine.requests import Ask, Fetch
+from webtui.render.layout import lay_out
+from webtui.render.parse import parse
 from webtui.tui.job import Job
 from webtui.tui.widgets.field import without_passwords
 
@@ -51,8 +53,13 @@ class Research:
         return self.engine.agent if self._is_started else self._settings.agent
 
     async def warm_up(self) -> None:
-        """Load the engine while the person types their first question."""
-        await in_thread(lambda: import_module("webtui.engine.engine"))
+        """Load what the first answer needs while the person types, so that its arrival stalls no key."""
+
+        def load() -> None:
+            import_module("webtui.engine.engine")
+            lay_out(parse("```python\n1\n```"), 80)
+
+        await in_thread(load)
 
     async def close(self) -> None:
         self.changed = lambda: None

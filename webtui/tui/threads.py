@@ -1,6 +1,7 @@
 """Threads: moving through their turns, and finding, resuming, exporting and deleting saved ones."""
 
 import asyncio
+import textwrap
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -138,9 +139,10 @@ class HistoryPicker(Picker[ThreadSummary]):
             nothing = (
                 "Threads are saved here as you ask." if self._is_enabled else "history.enabled is false."
             )
-            self.rows.empty = "No thread matches." if words.strip() else nothing
+            self.rows.say_when_empty("No thread matches." if words.strip() else nothing)
         except WebtuiError as error:
-            found, self.rows.empty = [], f"{error}\n{error.failure.hint}"
+            found = []
+            self.rows.say_when_empty("\n".join(textwrap.wrap(f"{error} {error.failure.hint}", 70)))
         self.rows.show([_entry(summary) for summary in found])
         self.rows.move_to(0)
 

@@ -11,6 +11,8 @@ from webtui.tui.widgets.rows import Entry
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 SPINNER_SECONDS = 0.125
+# Only the status line spins: each turn of a spinner repaints its pane, and keys would wait for that.
+_BUSY = span("◌ ", "accent")
 _MARKS = {"read": span("✓ ", "success"), "snippet": span("~ ", "warning"), "failed": span("✗ ", "error")}
 
 
@@ -25,7 +27,7 @@ def short_url(url: str) -> str:
 def result_entry(job: Job, hit: Hit) -> Entry[Hit]:
     source = job.source_for(hit.url)
     is_being_read = job.is_running and hit.url in job.pages
-    mark = _MARKS[source.status] if source else spinner() if is_being_read else span("· ", "muted")
+    mark = _MARKS[source.status] if source else _BUSY if is_being_read else span("· ", "muted")
     about = source.failure.message if source and source.failure else one_line(hit.snippet[:400])
     place = [span(f"  {hit.date} " if hit.date else "  ", "muted"), span(short_url(hit.url), "primary")]
     return Entry(
@@ -73,5 +75,5 @@ def _how_read(source: Source) -> Span:
 
 
 def job_entry(job: Job) -> Entry[Job]:
-    title = [spinner(), span(job.question or short_url(job.url))]
+    title = [_BUSY, span(job.question or short_url(job.url))]
     return Entry(job, title, details=[[span(f"  {job.progress.text}", "muted")]])

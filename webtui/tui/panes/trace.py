@@ -21,10 +21,12 @@ _WORDING = {
     "chars_read": "{:,} read",
     "chars_total": "{:,} in all",
     "age_seconds": "{:,} s old",
-    "results": "{} results",
+    "results": "results: {}",
     "hidden": "{} hidden by a rule",
-    "quotes": "{} quotes",
-    "on_page": "{} on the page",
+    "quotes": "quotes made: {}",
+    "on_page": "found on a page: {}",
+    "cost_usd": "${}",
+    "stop_reason": "{}",
     "input_tokens": "{:,} tokens in",
     "output_tokens": "{:,} out",
     "terms": "terms “{}”",
@@ -77,6 +79,8 @@ def _sections(job: Job) -> Iterator[str]:
 def _fact(step: Step, name: str, value: Any) -> str:
     if name == "server_markdown":
         return "the server sent markdown" if value else ""
+    if (name, value) == ("cost_usd", "unknown"):
+        return "price unknown"
     if value in ("", "any site") or (name == "url" and value == step.about.partition("#")[0]):
         return ""
     return as_text(_WORDING.get(name, name.replace("_", " ") + " {}").format(value))

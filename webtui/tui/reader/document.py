@@ -114,7 +114,8 @@ class LazyDocument:
     def find_quote(self, quote: str, start: Place) -> Stretch | None:
         """The quote's words at or soon after `start`, whatever their spacing and punctuation."""
         words = re.findall(r"[^\W_]+", quote)[:_LONGEST_QUOTE]
-        pattern = re.compile(r"[\W_]*".join(words), re.IGNORECASE)
+        ending = re.escape(re.split(r"[^\W_]", quote)[-1])
+        pattern = re.compile(r"[\W_]*".join(words) + f"(?:{ending})?", re.IGNORECASE)
         for index, at in (start, (start.chunk + 1, 0)):
             if words and self.has(index) and (match := pattern.search(self.flow(index).text, at)):
                 return Stretch.within(index, *match.span())

@@ -89,7 +89,7 @@ class Reader(Pager):
         super().redraw()
         about = self.caption
         if self.finder:
-            about = f"/{shorten(self.finder.words, 30)}  {self.finder.tally}"
+            about = f"/{shorten(self.finder.words, 30)} {self.finder.tally}"
         elif link := self.visible_link():
             about = f"source {link.target}" if isinstance(link.target, int) else link.target
         start, end = self.viewport.extent()

@@ -44,12 +44,11 @@ class Field(Input, Painted, inherit_css=False):
         self.styles.padding = (0, 1, 0, len(label) + 3)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        whole = super().render_lines(self.outer_size.region)[0]
         roles = ("primary", "strong") if self.has_focus else ("muted",)
         is_boxed = isinstance(self.parent, Widget) and self.parent.gutter.width > 0
         label = self.strip([span(f" {self._boxed_label if is_boxed else self._label}", *roles)])
-        row = Strip.join([label, whole.crop(label.cell_length)])
-        return [row.crop(crop.x, crop.right)] * crop.height
+        rows = super().render_lines(Region(0, crop.y, self.outer_size.width, crop.height))
+        return [Strip.join([label, row.crop(label.cell_length)]).crop(crop.x, crop.right) for row in rows]
 
     def fill(self, text: str) -> None:
         self.value = one_line(text)[:_LONGEST_INPUT]

@@ -30,7 +30,7 @@ class Rows(Painted, Generic[Value], can_focus=True):
     def __init__(self, empty: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.entries: Sequence[Entry[Value]] = ()
-        self.empty = empty
+        self._empty = empty
         self.cursor = 0
         self._first = 0
         self._entry_height = 1
@@ -44,9 +44,16 @@ class Rows(Painted, Generic[Value], can_focus=True):
         return self.has_focus
 
     def show(self, entries: Sequence[Entry[Value]]) -> None:
+        if entries == self.entries:
+            return
         self.entries = entries
         self._entry_height = 1 + max((len(entry.details) for entry in entries), default=0)
         self.move_to(self.cursor)
+
+    def say_when_empty(self, text: str) -> None:
+        if text != self._empty:
+            self._empty = text
+            self.refresh()
 
     def move_to(self, index: int) -> None:
         self.cursor = max(min(index, len(self.entries) - 1), 0)
@@ -58,7 +65,7 @@ class Rows(Painted, Generic[Value], can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         if not self.entries:
-            lines = self.empty.split("\n")
+            lines = self._empty.split("\n")
             return self.spread([span(f" {lines[y]}", "muted")] if y < len(lines) else [])
         lowest, highest = self.cursor - self._fitting + 1, len(self.entries) - self._fitting
         self._first = max(min(self._first, self.cursor, highest), lowest, 0)

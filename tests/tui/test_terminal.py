@@ -1,0 +1,39 @@
+"""The app as a process on a real pseudo-terminal."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.home import COMMAND
+from tests.support.servers import article
+
+pytest.importorskip("termios")
+from benchmarks.terminal import Terminal  # noqa: E402
+
+
+def parents():
+    """Of every process, by its id."""
+    table = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+    return dict(map(int, row.split()) for row in table.splitlines())
+
+
+def test_quitting_with_a_job_running_restores_the_terminal_and_leaves_no_child(home, site):
+    home.configure(search={"backends": ["library"]})
+    large = site.serve("/large", article("Large", *["Long enough to need a worker process."] * 2000))
+    with Terminal([*COMMAND, "open", large], {}) as terminal:
+        terminal.seconds_until("Long enough")
+        terminal.press(f"\x0f{site.route('/stalled', lambda exchange: exchange.stall())}\r")
+        terminal.seconds_until("cancels")
+        workers = {child for child, parent in parents().items() if parent == terminal.process.pid}
+        terminal.press("\x11")
+        terminal.settle(quiet=60, at_most=60)  # which ends when the program does
+        assert terminal.process.wait() == 0
+    assert workers and not workers & parents().keys()
+    assert b"\x1b[?1049l" in terminal.transcript and b"Traceback" not in terminal.transcript
+
+
+def test_the_first_frame_needs_none_of_the_slow_libraries():
+    slow = {"httpx", "sqlite3", "anthropic", "markdown_it", "selectolax", "tomlkit"}
+    program = f"import sys, webtui.tui.app; print(sorted({slow} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
