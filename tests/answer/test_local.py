@@ -93,6 +93,14 @@ def test_plain_text_is_shown_as_code():
     assert answer.quotes[0].text == "retries = [3]"
 
 
+def test_an_image_is_quoted_by_its_description():
+    answer = ask(
+        "sales chart", "## Sales chart\n\n![](https://docs.test/a.png)\n\n# Q3\n\n![A sales chart](b.png)"
+    )
+    assert answer.text == "**Q3** [1]\n\n> A sales chart"
+    assert answer.quotes[0].text == "A sales chart"
+
+
 def test_the_best_page_leads_and_a_much_weaker_one_is_left_out():
     answer = ask("socket timeout default", f"{FILLER}\n\nA socket.", "The default socket timeout is 5 s.")
     assert [quote.source for quote in answer.quotes] == [2]
@@ -180,7 +188,7 @@ def test_answers_keep_their_shape_and_quotes_are_on_the_page():
         mode, limit = random.choice(["selective", "truncated"]), random.choice([300, 8000])
         answer = ask(random_query(random), *pages, mode=mode, limit=limit, verbatim=seed % 10 == 0)
 
-        assert len(answer.text) <= 2000, seed
+        assert 0 < len(answer.text) <= 2000, seed
         blocks = top_level_blocks(answer.text)[int("no passage matched" in answer.text) :]
         assert blocks == ["paragraph_open", "blockquote_open"] * len(answer.quotes), seed
         assert len(answer.quotes) <= 3, seed

@@ -13,6 +13,7 @@ from webtui.passages.cutting import cut
         [("item", "- one\n\n  ```\n  # code\n  ```\n  - nested"), ("item", "2. two")],
         [("table", "| a | b |\n| - | - |\n| 1 | 2 |"), ("paragraph", "> # quoted")],
         [("term", "**`timeout` (integer)**"), ("paragraph", "**Bold** and **bold**")],
+        [("paragraph", "**Back up first.**"), ("paragraph", "**Origin: Peru**")],
         [("paragraph", "### Note"), ("paragraph", "**Returns:**")],
         [("code", "```\nnever closed\n\n# so still code")],
     ],

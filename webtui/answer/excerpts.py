@@ -97,10 +97,14 @@ def _plain_lines(markdown: str) -> Iterator[str]:
 
 
 def _lines_of(token: Token) -> Iterator[str]:
-    breaks = {"softbreak": " ", "hardbreak": "\n", "image": "\n"}
-    children = token.children or [token]
-    text = "".join(breaks.get(child.type, child.content) for child in children)
-    return filter(None, map(one_line, text.split("\n")))
+    return filter(None, map(one_line, _words_of(token).split("\n")))
+
+
+def _words_of(token: Token) -> str:
+    if not token.children:
+        return {"softbreak": " ", "hardbreak": "\n"}.get(token.type, token.content)
+    words = "".join(map(_words_of, token.children))
+    return f"\n{words}\n" if token.type == "image" else words  # a description is not part of the sentence
 
 
 def around_match(sentence: str, worth: Callable[[str], float]) -> str:

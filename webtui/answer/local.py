@@ -19,10 +19,12 @@ ANSWER_LIMIT = 2000
 _MAX_EXCERPTS = 3
 _MAX_CANDIDATES = 20
 _SNIPPET_LIMIT = 600
-_MUCH_WEAKER = 0.6
+_MUCH_WEAKER = 0.55
 """An excerpt that scores less than this share of the first is left out."""
 _ENOUGH_COVERAGE = 0.55
 """With less of the question matched than this, the answer says that no passage matched."""
+_ENOUGH_WITHOUT_SYNONYMS = 0.45
+"""Other languages match fewer words of a good answer."""
 _NO_MATCH = "In what was read, no passage matched the question"
 
 
@@ -41,7 +43,7 @@ def local_answer(question: str, sources: Sequence[Source]) -> Answer:
             break
         quote = evidence.quote(ranked)
         # Versions and mirrors of a page say the same thing.
-        if not quote or any(quote.text == earlier.text for earlier in quotes):
+        if any(quote.text == earlier.text for earlier in quotes):
             continue
         room = ANSWER_LIMIT - sum(len(part) + len("\n\n") for part in parts)
         last_resort = "" if quotes else quote.text  # the best passage is shown even if only this fits
@@ -61,13 +63,15 @@ class _Evidence:
         self._ranking = rank(self._query, self._pages)
         self._shown: list[list[Span]] = [[] for _ in sources]
 
-        matched = list(islice(filter(self._is_available, self._ranking.best_first), _MAX_CANDIDATES))
+        available = islice(filter(self._is_available, self._ranking.best_first), _MAX_CANDIDATES)
+        matched = list(filter(self._has_words, available))
         self._leading = matched[:_MAX_EXCERPTS]
         strong = [ranked for ranked in matched if ranked.score >= _MUCH_WEAKER * matched[0].score]
         # Asked about `checkpoint_timeout`, another setting that only mentions it would mislead.
         if strong and strong[0].defines_name:
             strong = [ranked for ranked in strong if ranked.defines_name]
-        self.candidates = strong or list(islice(filter(self._is_available, self._in_page_order()), 1))
+        opening = filter(self._has_words, filter(self._is_available, self._in_page_order()))
+        self.candidates = strong or list(islice(opening, 1))
 
     def doubt(self) -> str:
         """A warning if the best passages match too little of the question. Otherwise empty."""
@@ -77,7 +81,9 @@ class _Evidence:
         in_passage = max(coverage(ranked.closeness, importance) for ranked in self._leading)
         # A paraphrase has its words scattered over the page. A question that the page cannot answer has not.
         on_page = closest(ranked.closeness for ranked in best_first if ranked.page == self._leading[0].page)
-        if (in_passage + coverage(on_page, importance)) / 2 >= _ENOUGH_COVERAGE:
+        in_english = all(term.word.isascii() for term in self._query.terms)
+        enough = _ENOUGH_COVERAGE if in_english else _ENOUGH_WITHOUT_SYNONYMS
+        if (in_passage + coverage(on_page, importance)) / 2 >= enough:
             return ""
         known = closest(ranked.closeness for ranked in best_first)
         unknown = [
@@ -88,8 +94,8 @@ class _Evidence:
         absent = f" (not found: {escape(shorten(', '.join(unknown), 80))})" if unknown else ""
         return f"{_NO_MATCH} well{absent}. The closest:"
 
-    def quote(self, ranked: Ranked) -> Quote | None:
-        """The passage's best sentence, if it has any words."""
+    def quote(self, ranked: Ranked) -> Quote:
+        """The passage's best sentence, cut around the match."""
         source, (text, passages) = self._sources[ranked.page], self._pages[ranked.page]
         passage = passages[ranked.position]
         # Under `checkpoint_timeout`, the sentence to find is the one with the rest of the question.
@@ -101,12 +107,10 @@ class _Evidence:
         def worth(words: str) -> float:
             return coverage(closeness_in(self._query, words), weights)
 
-        best = max(plain_sentences(text, passage), key=lambda sentence: worth(sentence[0]), default=None)
-        if not best:
-            return None
-        words = around_match(best[0], worth)
+        sentence, offset = max(plain_sentences(text, passage), key=lambda found: worth(found[0]))
+        words = around_match(sentence, worth)
         # A snippet is the search service's word for what a page says, and nobody has checked it.
-        return Quote(words, source.n, True, best[1]) if source.reading else Quote(words, source.n, False)
+        return Quote(words, source.n, True, offset) if source.reading else Quote(words, source.n, False)
 
     def take_excerpt(self, ranked: Ranked, room: int, last_resort: str) -> str:
         """The passage under its label, with as much context as fits in `room`. Empty if shown before."""
@@ -131,6 +135,10 @@ class _Evidence:
     def _in_page_order(self) -> Iterator[Ranked]:
         for number, page in enumerate(self._pages):
             yield from (Ranked(0, number, position, {}) for position in range(len(page.passages)))
+
+    def _has_words(self, ranked: Ranked) -> bool:
+        text, passages = self._pages[ranked.page]
+        return any(plain_sentences(text, passages[ranked.position]))
 
     def _is_available(self, ranked: Ranked) -> bool:
         return self._may_show(ranked.page, self._pages[ranked.page].passages[ranked.position].span)

@@ -18,6 +18,8 @@ _ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])[ \t]+")
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+(`{3,}+(?!.*`)|~{3,})")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
 _TERM = re.compile(r"\*\*(?:(?!\*\*).){1,300}\*\*")
+# A sentence or a "key: value" in bold is stressed, not defined.
+_STATEMENT = re.compile(r"\w[.!]\*\*$|\*\*[\w ]++: \w")
 # These head only the next block or two. Taken for a section, they would claim all that follows the aside.
 _ASIDE = re.compile(r"[#* ]*+(?:note|tip|hint|warning|caution|important)[:* ]*+|\*\*\w++:\*\*", re.IGNORECASE)
 
@@ -40,7 +42,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
         if block.kind == "heading" and _ASIDE.fullmatch(text, *block.span):
             yield block._replace(kind="paragraph")
         elif block.kind == "paragraph" and _TERM.fullmatch(text, *block.span):
-            yield block._replace(kind="paragraph" if _ASIDE.fullmatch(text, *block.span) else "term")
+            is_term = not (_ASIDE.fullmatch(text, *block.span) or _STATEMENT.search(text, *block.span))
+            yield block._replace(kind="term") if is_term else block
         else:
             yield block
 

@@ -19,7 +19,7 @@ _NEAR_WORDS = 3
 _NEAR_BONUS = 0.5  # for neighbours in the query that are within _NEAR_WORDS on the page
 _NAMED_BONUS = 0.6
 _COVERAGE_POWER = 0.4
-_NEIGHBOUR_SHARE = 0.3
+_NEIGHBOUR_SHARE = 0.25
 # By whether a passage opens its section, and whether that section defines a name in the query.
 _PLACE_FACTORS = {(False, False): 1.0, (True, False): 1.2, (False, True): 1.6, (True, True): 2.2}
 _KIND_FACTORS = {"code": 0.7, "heading": 0.5, "term": 0.5}
