@@ -9,7 +9,7 @@ from tests.support.home import COMMAND
 from tests.support.servers import article
 
 pytest.importorskip("termios")
-from benchmarks.terminal import Terminal  # noqa: E402
+from benchmarks.terminal import Terminal
 
 
 def parents():

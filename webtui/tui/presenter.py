@@ -6,6 +6,7 @@ from webtui.engine.services import answerer_name
 from webtui.tui.desk import Desk
 from webtui.tui.job import Job
 from webtui.tui.panes import lists
+from webtui.tui.panes.page import Page
 from webtui.tui.panes.welcome import welcome
 from webtui.tui.research import Research
 from webtui.tui.shell import Shell
@@ -16,6 +17,7 @@ class Presenter:
     def __init__(self, shell: Shell, desk: Desk, research: Research) -> None:
         self._shell, self._desk, self._research = shell, desk, research
         self._turn: Job | None = None
+        self._page: Page | None = None
         self._awaiting_answer: Job | None = None
         self.subject: Job | None = None
         """The job behind the answer or page in the reader. Sources and the trace are its."""
@@ -31,7 +33,7 @@ class Presenter:
             page.refusal = research.refusal(page.url) if page.source else None
             desk.page.show_page(page)
         self._draw_turn(research.turn)
-        self._draw_subject(page.job if page and desk.last_reader == "page" else research.turn)
+        self._draw_sources(page if desk.last_reader == "page" else None)
         desk.jobs.show([lists.job_entry(job) for job in research.running])
         self.draw_bars()
         desk.arrange_panes()
@@ -64,12 +66,15 @@ class Presenter:
             if desk.tab == "results" and not is_browsing_results:
                 desk.show("answer", focus=desk.focused is desk.results)
 
-    def _draw_subject(self, job: Job | None) -> None:
-        sources = self._desk.sources
-        sources.show(lists.source_entries([job.sources[n] for n in sorted(job.sources)] if job else []))
-        if job is not self.subject:
-            sources.move_to(0)
-        self.subject = job
+    def _draw_sources(self, page: Page | None) -> None:
+        job = page.job if page else self._research.turn
+        sources = [job.sources[n] for n in sorted(job.sources)] if job else []
+        self._desk.sources.show(lists.source_entries(sources))
+        if page and page is not self._page and page.source:  # the footer may be too short for them all
+            self._desk.sources.move_to(sources.index(page.source))
+        elif job is not self.subject:
+            self._desk.sources.move_to(0)
+        self.subject, self._page = job, page
 
     def draw_bars(self) -> None:
         desk, research, keymap = self._desk, self._research, self._shell.keymap

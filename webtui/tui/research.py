@@ -12,12 +12,12 @@ from webtui.config.settings import Settings
 from webtui.core.errors import ConfigError, Failure
 from webtui.core.events import Approver, Done, Event, Results
 from webtui.core.outcome import Thread
-from webtui.core.url import absolute_url
+from webtui.core.secrets import without_credentials
+from webtui.core.url import absolute_url, shown_url
 from webtui.engine.requests import Ask, Fetch
 from webtui.render.layout import lay_out
 from webtui.render.parse import parse
 from webtui.tui.job import Job
-from webtui.tui.widgets.field import without_passwords
 
 if TYPE_CHECKING:
     from webtui.engine.engine import Engine
@@ -74,7 +74,7 @@ class Research:
         self.changed()
 
     def ask(self, request: Ask) -> Job:
-        job = Job(without_passwords(request.question))
+        job = Job(without_credentials(request.question))
         job.cancel = self.engine.ask(request, self._listener(job), self.thread).cancel
         return self._add(job)
 
@@ -82,7 +82,7 @@ class Research:
         """With a prompt it is a turn of the thread. Without one, the page is for the person to read."""
         if not request.prompt and not request.mode:
             request = replace(request, mode="full")
-        job = Job(without_passwords(request.prompt), without_passwords(request.url), request)
+        job = Job(without_credentials(request.prompt), shown_url(request.url), request)
         job.cancel = self.engine.fetch(request, self._listener(job), self.thread).cancel
         return self._add(job)
 

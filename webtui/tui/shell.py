@@ -1,6 +1,9 @@
 """The Textual app: keys, themes, the clipboard and the browser. It knows nothing of research."""
 
 import asyncio
+import os
+import signal
+import subprocess
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +13,7 @@ from textual import events
 from textual.app import App
 from textual.screen import ModalScreen
 
+from webtui.background.threads import in_thread
 from webtui.config.file import suggestion
 from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
@@ -53,6 +57,11 @@ class Shell(App[None], inherit_bindings=False):
         self.set_reactive(App.theme, config.theme if config.theme in self.themes.themes else DEFAULT_THEME)
         self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
+
+    def on_load(self) -> None:
+        # `kill` would otherwise leave the terminal in raw mode.
+        if sys.platform != "win32" and not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
     @property
     def typing(self) -> bool:
@@ -142,21 +151,18 @@ class Shell(App[None], inherit_bindings=False):
 
     async def _browse(self, url: str) -> None:
         # In a process and session of its own, a browser can neither write on our screen nor read our keys.
+        # Without TERM, a text browser is not chosen.
         program = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
-        quiet = asyncio.subprocess.DEVNULL
-        self.tell(f"Opening {url} in the browser.")
-        process = await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-I",
-            "-c",
-            program,
-            url,
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
+        opener = subprocess.Popen(
+            [sys.executable, "-I", "-c", program, url],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={name: value for name, value in os.environ.items() if name != "TERM"},
             start_new_session=True,
         )
-        if await process.wait():
+        self.tell("Opening it in the browser.")
+        if await in_thread(opener.wait):
             self.tell(
                 f"No browser was found. Set BROWSER, or copy the URL with {self.keymap.hint('copy_url')}."
             )

@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 
 from webtui.core.page import MODES, Mode
+from webtui.core.url import shown_url
 from webtui.engine.requests import Ask, Fetch
 from webtui.tui.widgets.bar import Bar
 from webtui.tui.widgets.field import RecallingField
@@ -45,7 +46,7 @@ class FetchPane(Painted):
         yield from (self.url, self.prompt, self._mode_bar)
 
     def do_submit(self) -> None:
-        if url := self.url.take():
+        if url := self.url.take(shown_url):
             self.shell.perform("fetch", Fetch(url, self.prompt.take(), mode=self.mode))
         else:
             self.url.focus()

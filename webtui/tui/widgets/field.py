@@ -1,6 +1,6 @@
 """One-row text fields."""
 
-import re
+from collections.abc import Callable
 
 from textual.geometry import Region
 from textual.strip import Strip
@@ -12,11 +12,6 @@ from webtui.core.text import one_line
 from webtui.tui.widgets.painted import Painted, span
 
 _LONGEST_INPUT = 8192
-
-
-def without_passwords(text: str) -> str:
-    """Typed text as it may be shown and kept. A URL may be typed without its scheme."""
-    return re.sub(r"^[<\"']*[^\s/?#@:]+:[^\s/?#]*@", "", without_credentials(one_line(text)))
 
 
 class Field(Input, Painted, inherit_css=False):
@@ -64,12 +59,11 @@ class RecallingField(Field):
     _steps_back = 0
     _draft = ""
 
-    def take(self) -> str:
-        """The text as it was typed. It is remembered, less any password."""
-        self.shell.recall.add(str(self.id), without_passwords(self.value))
-        self._steps_back = 0
-        typed = self.value.strip()
-        self.fill(without_passwords(typed))
+    def take(self, made_safe: Callable[[str], str] = without_credentials) -> str:
+        """The text as it was typed. What stays in the field, and is remembered, has no password."""
+        typed, self._steps_back = self.value.strip(), 0
+        self.fill(typed and made_safe(typed))
+        self.shell.recall.add(str(self.id), self.value)
         return typed
 
     def do_line_up(self) -> None:
