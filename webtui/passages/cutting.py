@@ -58,7 +58,7 @@ def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> Page:
     longest = max(1, min(LONG, int(budget * 0.47)))  # a small budget should still hold more than one
     passages: list[Passage] = []
     for unit in _units(text, verbatim, longest):
-        if passages and _fit_together(passages[-1], unit, min(SHORT, longest)):
+        if passages and _fit_together(passages[-1], unit, min(SHORT, longest * 2 // 3)):
             passages[-1] = passages[-1]._replace(end=unit.end)
         else:
             passages.append(unit)

@@ -52,8 +52,9 @@ def _forms(page: Page, position: int, place: int, limit: int) -> Iterator[tuple[
     if place < _LEADING:
         yield labels + in_context(page, position, may_show=lambda span: True), limit // 2
     yield labels + framed, limit
-    if place == 0:  # the best passage matters more than its headings
-        yield from ((form, limit) for form in (labels[-1:] + framed, framed, [passage.span]))
+    yield labels[-1:] + framed, limit
+    if place == 0:  # the best passage matters more than its heading
+        yield from ((framed, limit), ([passage.span], limit))
 
 
 def merged(text: str, spans: Iterable[Span]) -> list[Span]:
