@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import DockArrangeResult, WidgetPlacement
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -86,6 +87,10 @@ class Desk(Widget):
             WidgetPlacement(self._regions[str(each.id)], NULL_OFFSET, NULL_SPACING, each) for each in placed
         ]
         return DockArrangeResult(placements, set(placed), NULL_SPACING)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The panes cover the desk, so there is no background worth styling."""
+        return [Strip.blank(crop.width, self.rich_style)] * crop.height
 
     @property
     def focused(self) -> Widget | None:

@@ -22,6 +22,9 @@ def paint(viewport: Viewport, highlights: Sequence[Highlight], palette: Palette)
     rows, thumb, plain = viewport.rows(), _thumb(viewport), palette.style(())
     strips = []
     for y in range(viewport.height):
+        if y >= len(rows) and y not in thumb:
+            strips.append(Strip.blank(viewport.width + MARGINS, plain))
+            continue
         spans = _highlighted(rows[y], highlights) if y < len(rows) else ()
         text = Strip(Segment(span.text, palette.style(span.roles)) for span in spans if span.text)
         bar = Segment(" ▐" if y in thumb else "  ", palette.style(("rule",)))

@@ -58,6 +58,8 @@ class Painted(Widget):
     def spread(self, left: Sequence[Span], right: Sequence[Span] = (), under: Roles = ()) -> Strip:
         """A full row. When it is too narrow the left side is cut first, down to a third of the row."""
         width = self.size.width
+        if not (left or right):
+            return Strip.blank(width, self.palette.style(under))
         start, end = self.strip(left, under), self.strip(right, under)
         room = width - end.cell_length
         room = max(room, min(start.cell_length, width // 3))
