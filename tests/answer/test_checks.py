@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from webtui.answer.checks import NO_SUCH_SOURCE, NOT_ON_PAGE, NOT_READ, UNSEEN_LINK, Checker
+from webtui.answer.checks.checker import NO_SUCH_SOURCE, NOT_ON_PAGE, NOT_READ, UNSEEN_LINK, Checker
 from webtui.answer.inquiry import Inquiry
 from webtui.core.answer import Source
 from webtui.core.journal import Journal
@@ -25,6 +25,12 @@ Limit: 50 seats. Don’t call **`reset()`** on a [shared widget](https://docs.te
 {LONG}
 
 既定値は30秒です。
+
+It is **un**safe past 10 MB.[\\[1\\]](https://docs.test/1#note) Use [thread](https://docs.test/t)s.
+
+{"Filler words. " * 40}
+
+99
 """
 
 
@@ -59,6 +65,10 @@ def test_a_made_up_quotation_is_marked_and_a_true_one_is_found(checker):
         "«Limit: 50 seats [1]»",
         "'keeps every seat warm'",
         "> Limit: 50 seats [1]",
+        "> Limit: 50 seats [1].\n> — The widget guide",
+        "- It says:\n    > Limit: 50 seats",
+        '"It is unsafe past 10MB. Use threads"',
+        '"[i]t [the widget] is unsafe"',
     ],
 )
 def test_markup_spacing_and_quote_style_are_ignored(checker, text):
@@ -70,6 +80,8 @@ def test_markup_spacing_and_quote_style_are_ignored(checker, text):
     "text",
     [
         '"Limit: 5"',
+        '"Limit: … 99"',
+        '"imit: 50"',
         '"max_seats 5"',
         '"rotates its logs … A widget"',
         "「既定値は3秒」",
@@ -87,7 +99,14 @@ def test_a_quotation_from_another_page_than_the_cited_one_says_which(checker):
 
 
 @pytest.mark.parametrize(
-    "text", [f'"{LONG}"', f"> {LONG}", f"Indeed. {LONG} So it goes.", f'"{LONG.upper()} Or so."']
+    "text",
+    [
+        f'"{LONG}"',
+        f"> {LONG}",
+        f"Indeed. {LONG} So it goes.",
+        LONG.replace("owner", "owner [1]"),
+        f'"{LONG.upper()} Or so."',
+    ],
 )
 def test_a_long_quotation_or_copied_run_is_cut(checker, text):
     answer = checker.answer(text, "model")
@@ -106,6 +125,12 @@ def test_a_long_quotation_or_copied_run_is_cut(checker, text):
         'Use `a["made up"][9]` or `https://made.test/`, and argv[0].',
         "A 5\" disk and a 3\" one; the users' widgets aren't theirs.",
         "See [the page](https://docs.test/1#top), <https://docs.test/shared> and https://docs.test/2.",
+        "Two kinds.\n\n## References\n\n- `&T` is shared [1]\n- `&mut T` is not [1]",
+        "Fifty.\n\nSource: [1]",
+        "Values lie in [0, 1], says Smith [2019], on ports [1024-4999].",
+        "The guide (https://docs.test/1), _https://docs.test/2_, [https://docs.test/1](https://docs.test/1).",
+        "> **Note:** this is for version 2, as [below](#usage).",
+        "The '90s were loud and the users' files were `big\nand[9]` slow.",
         "Sources of error: none.\n\n- one\n- two",
     ],
 )
@@ -115,10 +140,12 @@ def test_what_is_left_alone(checker, text):
 
 
 def test_citations_with_no_source_are_marked(checker):
-    assert (
-        checker.answer("So [1, 9] and [3].", "model").text
-        == f"So [1][9] {NO_SUCH_SOURCE} and [3] {NOT_READ}."
-    )
+    checked = checker.answer("So [9], [1, 9] and [1-3].", "model").text
+    assert checked == f"So [9] {NO_SUCH_SOURCE}, [1, 9] {NO_SUCH_SOURCE} and [1][2][3] {NOT_READ}."
+
+
+def test_an_answer_cut_off_in_code_has_its_fence_closed(checker):
+    assert checker.answer("Run:\n\n```sh\nls", "model").text == "Run:\n\n```sh\nls\n```"
 
 
 @pytest.mark.parametrize(
@@ -126,6 +153,7 @@ def test_citations_with_no_source_are_marked(checker):
     [
         "[a](https://made.test/)",
         "https://docs.test/shar",
+        "https://docs.test/3",
         "<https://docs.test/1/more>",
         "[a](file:///etc/passwd)",
     ],
@@ -137,9 +165,9 @@ def test_a_link_that_appeared_nowhere_is_marked(checker, link):
 @pytest.mark.parametrize(
     "footer",
     [
-        "Sources:\n1. [A](https://made.test/)\n2. B",
+        "Sources:\n1. [A](https://made.test/)\n\n[2] B",
         "## References\n\n- https://made.test/",
-        "**Sources:** [1] A",
+        "---\n\n**Sources:** [A](https://made.test/)",
     ],
 )
 def test_a_models_own_list_of_sources_is_dropped(checker, footer):

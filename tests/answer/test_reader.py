@@ -1,6 +1,6 @@
 from tests.support.model import READER, says
 from tests.support.servers import article
-from webtui.answer.checks import NOT_ON_PAGE
+from webtui.answer.checks.checker import NOT_ON_PAGE
 from webtui.answer.reader import MAX_PARTS
 
 

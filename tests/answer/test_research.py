@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.model import MAIN, READER, STREAM_START, call, events, fails, says, text
 from tests.support.servers import Site, article
-from tests.support.waiting import until
+from tests.support.waiting import until, wait_for
 from webtui.answer.answering import FALLBACK_LABEL
 from webtui.answer.research import CONTEXT_CHARS
 from webtui.core.events import AnswerText
@@ -182,8 +182,9 @@ def test_a_failed_reader_gives_the_local_answer_too(webtui, site, model):
     assert result.code == 1 and "50 seats" in result.out and "Sources:" in result.out
 
 
-def test_a_passing_overload_is_retried(webtui, search, model):
-    model.main(fails(529, "overloaded_error"), says("Fine."))
+@pytest.mark.parametrize("first", [fails(529, "overloaded_error"), lambda exchange: exchange.reset()])
+def test_a_passing_failure_is_retried(webtui, search, model, first):
+    model.main(first, says("Fine."))
     assert webtui("ask", QUESTION).code == 0
 
 
@@ -240,3 +241,50 @@ async def test_a_long_threads_context_is_bounded(start_engine, search, model):
     messages = model.main_requests[-1]["messages"]
     assert sum(len(message["content"]) for message in messages) < CONTEXT_CHARS
     assert messages[-3]["content"] == "Question 4?"
+
+
+@pytest.mark.parametrize(("trouble", "code"), [("status", 1), ("ask", 3)])
+def test_a_search_that_failed_is_not_hidden_by_the_models_answer(webtui, search, model, home, trouble, code):
+    search.serve("/search", status=403)
+    if trouble == "ask":
+        home.rule("ask", capability="web_search")
+    model.main(says(call("web_search", query="widgets")), says("Fifty, I think."))
+    result = webtui("ask", QUESTION)
+    assert result.code == code and "Fifty" in result.out and "own knowledge" in result.err
+
+
+def test_made_up_numbers_do_not_become_citations_of_results(webtui, search, model):
+    search.add("https://a.test/", "A", "Gadgets are blue.")
+    model.main(says(call("web_search", query="widgets")), says("Fifty [1]."))
+    result = webtui("ask", QUESTION, "--json").json
+    assert "no such source" in result["answer"]["text"] and [each["n"] for each in result["sources"]] == [2]
+
+
+def test_a_private_url_in_the_question_counts_as_typed_but_no_other(webtui, site, model):
+    model.main(fetching(site.serve("/a", PAGE), site.serve("/b", PAGE)), says("Fifty [1]."))
+    webtui("ask", f"Summarise {site.url('/a')}.")
+    assert site.paths == ["/a"]
+
+
+def test_pages_still_arrive_when_one_reader_fails(webtui, site, search, model):
+    late = site.route("/late", lambda e: (wait_for(lambda: model.reader_requests), e.reply(PAGE)))
+    model.main(fetching(site.serve("/", PAGE), late))
+    model.reader(fails(401, "authentication_error"))
+    assert [each["status"] for each in webtui("ask", QUESTION, "--json").json["sources"]] == ["read", "read"]
+
+
+@pytest.mark.parametrize("then", [says("Fifty [1]."), fails(401, "authentication_error")])
+async def test_a_site_denied_while_it_is_read_reaches_neither_the_model_nor_the_answer(
+    start_engine, site, search, model, then
+):
+    denied = threading.Event()
+    model.main(fetching(site.serve("/", PAGE)), then)
+    model.reader(lambda exchange: (denied.wait(30), says("It has 50 seats.")(exchange)))
+    engine = start_engine()
+    job = engine.ask(Ask(QUESTION))
+    await until(lambda: model.reader_requests)
+    engine.deny_site(site.url())
+    denied.set()
+    outcome = await job.outcome()
+    assert "50 seats" not in json.dumps(model.main_requests) + outcome.answer.text
+    assert [source.status for source in outcome.sources] == ["failed"]

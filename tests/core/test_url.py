@@ -23,7 +23,7 @@ from webtui.core.url import looks_like_url, parse_url, shown_url
         ("http://[::FFFF:127.0.0.1]/", "http://127.0.0.1/"),
         ("http://[0:0:0:0:0:0:0:1]:81/", "http://[::1]:81/"),
         ("BÜCHER.example/ä?ö", "https://xn--bcher-kva.example/%C3%A4?%C3%B6"),
-        ("https://example.com/a/./b/../%2e%2E/%7ec/%2f", "https://example.com/~c/%2F"),
+        ("https://example.com/a/./b/../%2e%2E/%61%7ec/%2f", "https://example.com/a%7Ec/%2F"),
         ("https://example.com/100%", "https://example.com/100%25"),
         ("https://a.test\\@b.test/", "https://a.test/@b.test/"),
         ("https://example.com/a\n/b\u200b", "https://example.com/a/b"),

@@ -133,3 +133,19 @@ def test_stopping_it_at_any_point_loses_no_finished_page(webtui, site):
         requested = set(site.paths) - {"/robots.txt"}
         assert len(requested) - 1 <= pages_kept(webtui) <= len(requested)
     assert site.paths.count("/docs/2") == 1
+
+
+def test_a_page_that_now_redirects_loses_its_old_copy(webtui, site):
+    url = site.serve("/", page("contents", "a", "b"))
+    site.serve("/a", page("apples"))
+    site.serve("/b", page("bananas"))
+    webtui("library", "add", url)
+    site.redirect("/a", "/b")
+    webtui("library", "add", url)
+    assert pages_kept(webtui) == 2
+
+
+def test_robots_txt_served_as_html_is_obeyed(webtui, site):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /secret_*\n")
+    webtui("library", "add", site.serve("/", page("contents", "secret_a", "python.org")))
+    assert site.paths == ["/robots.txt", "/", "/python.org"]

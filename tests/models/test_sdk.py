@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.model import READER, Model, fails
+from tests.support.model import MAIN, READER, Model, events, fails, text
 from tests.support.servers import article
 from webtui.models.providers import provider_in_use
 
@@ -69,6 +69,7 @@ def test_foundry_takes_its_own_variables(ask, anthropic, home, monkeypatch):
     ("settings", "words"),
     [
         ({"provider": "anthropic"}, "no Anthropic credentials"),
+        ({"provider": "anthropic", "api_key_env": "WORK_KEY"}, "WORK_KEY is not set"),
         ({"provider": "vertex"}, "region"),
         ({"provider": "foundry"}, "foundry provider is not set up"),
         ({"base_url": "http://127.0.0.1:1", "api_key_env": "SERVER_KEY"}, "SERVER_KEY is not set"),
@@ -99,3 +100,25 @@ def test_no_key_appears_in_any_output_or_file(webtui, anthropic, search, home, m
     assert (
         not any(KEY in result.out + result.err for result in results) and KEY.encode() not in home.all_bytes()
     )
+
+
+def test_a_proxy_setting_that_the_sdk_rejects_still_gives_the_local_answer(ask, model, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "fd00::/8")
+    result = ask("--json")
+    assert "NO_PROXY" in result.error["hint"] and result.json["answer"]["by"] == "local"
+
+
+def test_another_model_under_claudes_name_has_no_price(ask, model):
+    stream = "".join(events([text("Fifty.")])).replace(MAIN, "smol.gguf")
+    model.reader(lambda exchange: exchange.reply(stream, content_type="text/event-stream"))
+    assert ask("--json").json["usage"][READER]["cost_usd"] is None
+
+
+def test_the_model_servers_key_does_not_go_to_the_search_server(webtui, model, started, home, monkeypatch):
+    other = started(Model())
+    monkeypatch.setenv("SERVER_KEY", KEY)
+    home.configure(
+        model={"api_key_env": "SERVER_KEY"}, search={"backends": "anthropic", "anthropic_url": other.url()}
+    )
+    webtui("search", "widgets")
+    assert KEY not in str(other.seen[0].headers)

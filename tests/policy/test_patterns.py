@@ -16,6 +16,7 @@ from webtui.policy.patterns import BadPattern, DomainFilter, PatternSet, parse_p
         ("*.docs.test", "a.b.docs.test", True),
         (" HTTPS://Docs.Test./ ", "docs.test:8080/a", True),
         ("docs.test:443", "https://docs.test/", True),
+        ("http://docs.test:80", "https://docs.test/", True),
         ("docs.test:8080", "https://docs.test/", False),
         ("docs.test/python", "docs.test/python", True),
         ("docs.test/python/", "docs.test/python/a?b", True),
@@ -54,6 +55,8 @@ def test_a_path_that_servers_read_differently_is_restricted_but_not_permitted(pa
         ("a.test/watch?v=1", "query"),
         ("a.test:0", "host"),
         ("ftp://a.test", "host"),
+        ("https//a.test", "host"),
+        ("htps//a.test", "host"),
         ("10.0.0.0/8", "range"),
     ],
 )

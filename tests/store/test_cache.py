@@ -63,7 +63,8 @@ def test_a_cache_that_cannot_be_written_does_not_stop_a_fetch(webtui, site, home
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a file size limit")
-def test_a_full_disk_costs_notes_and_not_the_answer(site, search):
+def test_a_full_disk_costs_notes_and_not_the_answer(site, search, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or Python would leave cut-off byte code behind
     search.add(site.serve("/", PAGE))
     command = ["sh", "-c", 'ulimit -f 1 && exec "$@"', "sh", *COMMAND]
     done = subprocess.run([*command, "ask", "widget seats"], capture_output=True, text=True)

@@ -155,3 +155,9 @@ def test_killing_a_turn_at_any_point_loses_no_finished_one(webtui, site, search,
         turns = saved.load(1).turns
         assert turns[0].answer and all(turn.answer or turn.interrupted for turn in turns)
         assert turns[-1].answer or not printed
+
+
+def test_a_deleted_question_is_gone_from_the_file(webtui, search, home):
+    webtui("ask", "zebraquartz timeout")
+    webtui("history", "delete", 1)
+    assert b"zebraquartz" not in home.all_bytes()

@@ -19,7 +19,7 @@ def call(name, **given):
 
 def events(blocks, stop_reason=None, usage=None):
     """A reply's server-sent events, one string each."""
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": MAIN, "content": []}
     found = [
         {"type": "message_start", "message": message | {"usage": {"input_tokens": 1, "output_tokens": 1}}}
     ]

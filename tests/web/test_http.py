@@ -126,13 +126,20 @@ def test_bad_certificates(webtui, tls_site, started, monkeypatch):
 
 @pytest.mark.parametrize(
     "proxy",
-    ["http://127.0.0.1:{dead}", "127.0.0.1:{refusing}", "socks5://127.0.0.1:1", "http://[", "http://:99999"],
+    [
+        "http://127.0.0.1:{dead}",
+        "127.0.0.1:{refusing}",
+        "socks5://127.0.0.1:1",
+        "http://[",
+        "http://ann:12#hush@127.0.0.1:1",
+        "http://:99999",
+    ],
 )
 def test_a_dead_refusing_or_malformed_proxy(webtui, site, monkeypatch, proxy):
     site.otherwise = lambda exchange: exchange.reply(status=403)
     monkeypatch.setenv("HTTPS_PROXY", proxy.format(dead=unused_port(), refusing=site.port))
     error = webtui("fetch", "docs.test", "--json").error
-    assert error["code"] == "proxy" and "proxy" in error["message"]
+    assert error["code"] == "proxy" and "proxy" in error["message"] and "hush" not in error["message"]
 
 
 def test_no_escape_sequence_reaches_the_terminal(webtui, site):

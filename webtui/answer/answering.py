@@ -27,7 +27,7 @@ async def give_answer(inquiry: Inquiry, question: str, page: Source | None = Non
     try:
         journal.answer = await answer_by(ModelAnswerer(inquiry))
     except ModelFailed:
-        sources = list(journal.sources.values())
+        sources = inquiry.tried()
         was_read = any(source.reading for source in sources)
         try:
             local = await (keyless.from_sources(question, sources) if was_read else answer_by(keyless))

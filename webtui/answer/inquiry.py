@@ -1,8 +1,7 @@
 """One question's dealings with the web, and the numbers that its sources get."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -45,9 +44,16 @@ class Inquiry:
         self.web, self.journal, self.offline = web, journal, offline
         self.config = web.resources.settings.config
         self.domains = domains or DomainFilter()
-        self.earlier_turns = [turn for turn in turns if turn.answer][-REMEMBERED_TURNS:]
-        earlier = {source.n: source for turn in self.earlier_turns for source in turn.sources}
-        self._earlier = {n: source for n, source in earlier.items() if self.may_show(source.url)}
+        answered = [turn for turn in turns if turn.answer][-REMEMBERED_TURNS:]
+        # A turn that read a site which is now denied or filtered out is no context for this one.
+        self.earlier_turns = [
+            turn
+            for turn in answered
+            if all(self._may_show(each.url) for each in turn.sources if each.reading)
+        ]
+        self._earlier = {source.n: source for turn in self.earlier_turns for source in turn.sources}
+        self.urls_read: list[str] = []
+        """As they were asked for, before any redirect."""
         # A page keeps its number through the thread, so that an earlier citation stays true.
         self._numbers = {_address(source.url): n for n, source in self._earlier.items()}
         self._last_number = max((source.n for turn in turns for source in turn.sources), default=0)
@@ -59,7 +65,19 @@ class Inquiry:
         """All that an answer may cite: this turn's sources and the thread's."""
         return self._earlier | self.journal.sources
 
-    def may_show(self, url: str) -> bool:
+    def tried(self) -> list[Source]:
+        """This turn's sources. One whose site was denied after it was read now counts as failed."""
+        for source in list(self.journal.sources.values()):
+            if source.reading and (failure := self.web.refusal(parse_url(source.url))):
+                del self.journal.sources[source.n]
+                self.give_up(parse_url(source.url), failure)
+        return [source for _, source in sorted(self.journal.sources.items())]
+
+    def skip_numbers(self, numbers: Iterable[int]) -> None:
+        """Keep later sources from taking numbers that a model made up."""
+        self._last_number = max([self._last_number, *numbers])
+
+    def _may_show(self, url: str) -> bool:
         parsed = parse_url(url)
         return self.domains.passes(parsed) and self.web.decide(parsed).effect != "deny"
 
@@ -90,6 +108,7 @@ class Inquiry:
             reading = await self._reading(str(url), page, mode, terms, whole_page)
         except WebtuiError as error:
             return self.give_up(url, error.failure)
+        self.urls_read.append(url.address)
         n = self._numbers.setdefault(page.url.address, n)  # two URLs may lead to one page
         source = Source(
             n,
@@ -160,17 +179,6 @@ class Inquiry:
             ms=milliseconds_since(started),
         )
         return reading
-
-
-async def side_by_side(work: Iterable[Awaitable[Result]]) -> list[Result]:
-    """Like `asyncio.gather`, but the first failure stops the rest."""
-    tasks = [asyncio.ensure_future(each) for each in work]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _address(url: str) -> str:

@@ -42,13 +42,14 @@ class KeylessAnswerer:
             }.values()
         )
         if not urls:
-            return Answer("The search found no results. Try other or fewer words.", LOCAL)
+            advice = "that your rules and site filter let through" if found.withheld else "for these words"
+            return Answer(f"The search found no results {advice}.", LOCAL)
         urls.sort(key=lambda url: self._inquiry.web.decide(url).effect == "deny")
         for batch in (urls[:PAGES_AT_ONCE], urls[PAGES_AT_ONCE : 2 * PAGES_AT_ONCE]):
-            if batch and not any(source.reading for source in self._tried()):
+            if batch and not any(source.reading for source in self._inquiry.tried()):
                 await self._read(batch, question)
 
-        sources = self._tried()
+        sources = self._inquiry.tried()
         failures = [(source.n, source.failure) for source in sources if source.failure]
         if not any(source.reading or source.snippet for source in sources):
             raise error_from(failures[0][1])
@@ -73,9 +74,7 @@ class KeylessAnswerer:
         question = " ".join([question, *words])
         self._journal.note(f'read as a follow-up: "{question}"')
         quoted = {quote.source for quote in turns[-1].answer.quotes} if turns[-1].answer else set()
-        return question, [
-            each.url for each in turns[-1].sources if each.n in quoted and self._inquiry.may_show(each.url)
-        ]
+        return question, [each.url for each in turns[-1].sources if each.n in quoted]
 
     async def _search(self, question: str) -> Found:
         found = await self._inquiry.search(question)
@@ -99,12 +98,14 @@ class KeylessAnswerer:
         }
         pending = set(reads)
         try:
-            while pending and not any(source.reading for source in self._tried()):
+            while pending and not any(source.reading for source in self._inquiry.tried()):
                 _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
             if pending:
                 _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
             if pending:
-                self._journal.emit(AnswerText((await self.from_sources(question, self._tried())).text))
+                self._journal.emit(
+                    AnswerText((await self.from_sources(question, self._inquiry.tried())).text)
+                )
                 self._journal.progress(f"waiting for {', '.join(reads[task].host for task in pending)}")
                 _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
             while pending and self._inquiry.web.is_asking():  # the person may take their time
@@ -123,14 +124,6 @@ class KeylessAnswerer:
                 self._inquiry.give_up(url, late.failure)
             else:
                 task.result()
-
-    def _tried(self) -> list[Source]:
-        """This turn's sources, less any whose site was denied after it was read."""
-        for source in list(self._journal.sources.values()):
-            if source.reading and (failure := self._inquiry.web.refusal(parse_url(source.url))):
-                del self._journal.sources[source.n]
-                self._inquiry.give_up(parse_url(source.url), failure)
-        return [source for _, source in sorted(self._journal.sources.items())]
 
 
 def _leans_back(question: str) -> bool:

@@ -7,7 +7,7 @@ from webtui.models.request import Block
 
 MAX_SEARCHES = 8
 MAX_FETCHES = 12
-_FENCE_TAG = re.compile(r"<(?=\s*/?\s*web[\W_]*content)", re.IGNORECASE)
+_FENCE_TAG = re.compile(r"<(?=[\s/]*+web[\s_-]*+content)", re.IGNORECASE)
 
 READER_SYSTEM = (
     "You answer a prompt about one web page. The text inside the web_content tags comes from the web. "

@@ -8,7 +8,7 @@ from webtui.core.markdown import parser
 Edit = tuple[int, int, str]
 """The range to replace, and its replacement."""
 BLOCK, SPAN = "\x01", "\x02"
-_CODE_SPAN = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)[^\n]+?(?<!`)\1(?!`)")
+_CODE_SPAN = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)(?:[^\n\x01]|\n(?=[ \t]*[^\s<>#|*+-]))+?(?<!`)\1(?!`)")
 
 
 def masked(markdown: str) -> str:
@@ -28,6 +28,12 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
             pieces += [text[position:start], replacement]
             position = end
     return "".join([*pieces, text[position:]])
+
+
+def with_fence_closed(markdown: str) -> str:
+    """An answer that was cut off inside a code block would swallow the Sources footer."""
+    last = parser().parse(f"{markdown}\n\nafter")[-1]
+    return f"{markdown}\n{last.markup}" if last.type == "fence" else markdown
 
 
 def inert(markdown: str) -> str:

@@ -1,10 +1,11 @@
 """The reader model: one page and one prompt in, plain text out."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
 
 from msgspec.structs import replace
 
-from webtui.answer.inquiry import Inquiry, side_by_side
+from webtui.answer.inquiry import Inquiry
 from webtui.answer.prompts import READER_SYSTEM, reader_message
 from webtui.core.answer import Source
 from webtui.core.page import Reading
@@ -47,7 +48,7 @@ async def ask_reader(
         f"This is part {number} of {len(parts)} of the page.\n\n{prompt}"
         for number in range(1, len(parts) + 1)
     ]
-    answers = await side_by_side(map(call, parts, tasks))
+    answers = await _side_by_side(map(call, parts, tasks))
     joined = "\n\n".join(f"From part {number}:\n{answer}" for number, answer in enumerate(answers, 1))
     return await call(
         joined, f"These are answers from each part of one page. Give one answer.\n\n{prompt}", on_text
@@ -70,3 +71,14 @@ def _beginning(reading: Reading, length: int) -> Reading:
     """Only the full mode passes the cap, and it has one span."""
     start = reading.spans[0][0]
     return replace(reading, text=reading.text[:length], spans=((start, start + length),))
+
+
+async def _side_by_side(work: Iterable[Awaitable[str]]) -> list[str]:
+    """Like `asyncio.gather`, but the first failure stops the rest."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

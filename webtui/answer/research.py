@@ -2,17 +2,19 @@
 
 from datetime import date
 
-from webtui.answer.checks import Checker
-from webtui.answer.inquiry import Inquiry, side_by_side
+from webtui.answer.checks.checker import Checker
+from webtui.answer.checks.references import citations, links
+from webtui.answer.inquiry import Inquiry
 from webtui.answer.prompts import TOOLS, fenced, main_system
+from webtui.answer.prose import masked
 from webtui.answer.reader import ask_reader
 from webtui.answer.streaming import AnswerStream
 from webtui.answer.tools import Tools
 from webtui.core.answer import LOCAL, Answer, Source
-from webtui.core.errors import ModelFailed
+from webtui.core.errors import Failure, ModelFailed, error_from
 from webtui.core.events import AnswerText
 from webtui.core.text import shorten
-from webtui.core.url import parse_url
+from webtui.core.url import absolute_url, parse_url
 from webtui.models.request import Block, Request
 
 MAX_WASTED_ROUNDS = 3
@@ -29,6 +31,8 @@ class ModelAnswerer:
         await self._checker.catch_up()
         with AnswerStream(self._journal, self._checker) as stream:
             text = await ask_reader(self._inquiry, source, prompt, stream)
+        if failure := self._inquiry.tried()[0].failure:  # denied while the reader was at work
+            raise error_from(failure)
         return self._checker.answer(text, self._model.reader)
 
     async def research(self, question: str) -> Answer:
@@ -49,10 +53,10 @@ class ModelAnswerer:
                     self._model, self._journal, question, request, stream
                 )
             if not reply.tool_calls:
-                return self._finish(reply.text)
+                return await self._finish(reply.text, tools.search_failure)
             self._journal.emit(AnswerText(""))  # what it said before calling tools was not the answer
             calls_before = tools.calls.total()
-            results = await side_by_side(map(tools.run, reply.tool_calls))
+            results = await tools.run_all(reply.tool_calls)
             wasted += tools.calls.total() == calls_before
             messages = [
                 *messages,
@@ -64,21 +68,27 @@ class ModelAnswerer:
             "Ask a narrower question, or use another model.",
         )
 
-    def _finish(self, text: str) -> Answer:
+    async def _finish(self, text: str, search_failure: Failure | None) -> Answer:
         inquiry, journal = self._inquiry, self._journal
-        read = {parse_url(source.url).address for source in inquiry.sources.values()}
-        unread = [url for url in self._checker.linked_results(text) if url.address not in read]
-        if not unread and not inquiry.sources:  # it answered from the results alone
-            unread = [parse_url(url) for url in journal.hits or ()]
-        journal.list_sources(map(inquiry.unread, unread))
-        answer = self._checker.answer(text, self._model.main)
+        inquiry.tried()
+        await self._checker.catch_up()
+        mask = masked(text)
+        inquiry.skip_numbers(n for _, numbers in citations(mask) for n in numbers)
+        results = {url.address: url for url in map(parse_url, journal.hits or ())}
+        linked = [url.address for _, target in links(mask) if (url := absolute_url(target))]
+        relied_on = [results[address] for address in linked if address in results]
+        if not relied_on and not inquiry.sources:  # it answered from the results alone
+            relied_on = list(results.values())
+        journal.list_sources(inquiry.sources.get(each.n, each) for each in map(inquiry.unread, relied_on))
+
+        journal.answer = self._checker.answer(text, self._model.main)
         if not journal.sources and inquiry.earlier_turns:
-            journal.list_sources(
-                each for each in inquiry.earlier_turns[-1].sources if each.n in inquiry.sources
-            )
+            journal.list_sources(inquiry.earlier_turns[-1].sources)
         if not journal.sources:
             journal.note("no page was read: this answer comes from the model's own knowledge")
-        return answer
+            if search_failure and journal.hits is None:
+                raise error_from(search_failure)
+        return journal.answer
 
     def _earlier_messages(self) -> list[Block]:
         """The latest questions and answers that fit, so that a long thread never overflows."""

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from webtui.answer.checks import Checker
+from webtui.answer.checks.checker import Checker
 from webtui.core.events import AnswerText
 from webtui.core.journal import Journal
 

@@ -12,7 +12,7 @@ async def summarise(inquiry: Inquiry, query: str, found: Found) -> Answer:
     sources = [inquiry.unread(parse_url(hit.url)) for hit in found.hits]
     inquiry.journal.list_sources(sources)
     if found.summary:
-        from webtui.answer.checks import Checker
+        from webtui.answer.checks.checker import Checker
 
         numbers = {source.url: source.n for source in sources}
         pieces = []

@@ -1,16 +1,18 @@
 """The main model's two tools. It gets results and the reader's answers, never a page."""
 
+import asyncio
 from collections import Counter
 
 import msgspec
 
-from webtui.answer.checks import Checker
+from webtui.answer.checks.checker import Checker
+from webtui.answer.checks.references import links
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.prompts import MAX_FETCHES, MAX_SEARCHES, fenced
 from webtui.answer.reader import ask_reader
 from webtui.core.errors import Failure, ModelFailed, UsageError, WebtuiError, error_from
 from webtui.core.text import shorten
-from webtui.core.url import parse_url
+from webtui.core.url import absolute_url, parse_url
 from webtui.models.request import Block
 from webtui.policy.patterns import DomainFilter
 from webtui.web.gate import FetchOptions
@@ -34,8 +36,21 @@ class Tools:
         self._inquiry, self._checker = inquiry, checker
         self.calls: Counter[str] = Counter()
         """The well-formed calls so far."""
+        self.search_failure: Failure | None = None
+        # "Summarise http://localhost:8000/" names a private address as surely as typing it into Fetch.
+        typed = (absolute_url(target) for _, target in links(inquiry.journal.question))
+        self._typed = {url.address for url in typed if url}
 
-    async def run(self, call: Block) -> Block:
+    async def run_all(self, calls: list[Block]) -> list[Block]:
+        """Side by side. When one reader fails, the other pages still arrive, for the local answer."""
+        results = []
+        for result in await asyncio.gather(*map(self._run, calls), return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            results.append(result)
+        return results
+
+    async def _run(self, call: Block) -> Block:
         """Whatever the model can act on comes back to it as a result. Only a model's failure is raised."""
         result = {"type": "tool_result", "tool_use_id": call["id"]}
         try:
@@ -67,7 +82,13 @@ class Tools:
             DomainFilter(given.allowed_domains or (), given.blocked_domains or ())
         )
         self._count("web_search")
-        found = await self._inquiry.search(given.query, domains)
+        try:
+            found = await self._inquiry.search(given.query, domains)
+        except WebtuiError as error:
+            if not isinstance(error, UsageError):
+                self.search_failure = error.failure
+                self._inquiry.journal.note(f"{error} {error.failure.hint}")
+            raise
         entries = (
             "\n".join(filter(None, (hit.title, hit.url, hit.date, shorten(hit.snippet, 400))))
             for hit in found.hits
@@ -78,15 +99,18 @@ class Tools:
     async def _fetch(self, given: FetchInput) -> str:
         url = parse_url(given.url)
         self._count("web_fetch")
-        source = await self._inquiry.read(url, "selective", given.prompt, FetchOptions())
+        source = await self._inquiry.read(
+            url, "selective", given.prompt, FetchOptions(typed=url.address in self._typed)
+        )
         if source.failure or not source.reading:
             assert source.failure
             raise error_from(source.failure)
         answer = await ask_reader(self._inquiry, source, given.prompt)
+        self._inquiry.web.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
         await self._checker.catch_up()
         reading = source.reading
         how = f"{reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters"
-        said = fenced(f"{source.title}\n{source.url}\n\n{self._checker.passed_on(answer)}")
+        said = fenced(f"{source.title}\n{source.url}\n\n{self._checker.checked_text(answer)}")
         return f"Source [{source.n}] was read ({how}). The reader says:\n{said}"
 
 

@@ -34,7 +34,10 @@ def run(arguments: list[str]) -> int:
 
 
 def _as_failure(error: Exception) -> Failure:
-    if isinstance(error, click.UsageError):
+    if isinstance(error, click.NoSuchOption) and error.ctx and not error.ctx.parent:
+        hint = "Options go after the command. `webtui --help` lists the commands."
+        error = UsageError(f"webtui itself has no option {error.option_name}.", hint)
+    elif isinstance(error, click.UsageError):
         command = error.ctx.command_path if error.ctx else "webtui"
         error = UsageError(
             without_credentials(error.format_message()), f"`{command} --help` shows how to use it."

@@ -78,7 +78,7 @@ def remove_rule(path: Path, agent: str, rule: Rule) -> None:
     def attempts(text: str) -> Iterator[str]:
         tables = _tables(text)
         for index, table in enumerate(tables):
-            if table.lstrip().startswith("[["):
+            if table.lstrip().startswith("[[") and _holds(table, change):
                 comments = "".join(filter(_BLANK_OR_COMMENT.match, table.splitlines(keepends=True)))
                 before = "".join(tables[:index])
                 # The blank line that set the rule off goes with it.
@@ -125,6 +125,14 @@ def _tables(text: str) -> list[str]:
             tables.append(pending)
             pending = ""
     return tables
+
+
+def _holds(table: str, change: Change) -> bool:
+    try:
+        change(tomllib.loads(table))
+    except LookupError:
+        return False
+    return True
 
 
 def _in_each_table(text: str, change: Change) -> Iterator[str]:

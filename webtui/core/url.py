@@ -18,7 +18,7 @@ _USER_WITHOUT_SCHEME = re.compile(r"(?!mailto:|https?:)[^/?#@:]+:[^/?#]+@", re.I
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[0-9a-f]*)$")
 _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
-_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._-]")  # not ~, which some servers redirect to %7E
 _WEB_ADDRESS = re.compile(
     r"(?:[^\s/@]+@)?(?:localhost|\[[0-9a-f:.]+\]|\d+(?:\.\d+){3}|[\w-]+(?=:\d)|(?:[\w-]+\.)+[^\W\d_][\w-]+\.?)"
     r"(?::\d+)?(?:[/?#]\S*)?",

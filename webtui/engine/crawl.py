@@ -1,7 +1,6 @@
 """`library add`: reading a site's folder through the gate, one page at a time."""
 
 import asyncio
-import mimetypes
 import re
 from collections import Counter, deque
 from contextlib import suppress
@@ -25,12 +24,17 @@ from webtui.core.journal import Journal
 from webtui.core.text import counted
 from webtui.core.url import Url, is_loopback, parse_url
 from webtui.engine.requests import AddSite
-from webtui.extract.convert import is_supported
 from webtui.store.library import StoredPage
 from webtui.web.gate import FetchOptions, Page, Web
 
 ROBOT_NAME = "webtui"
 _LINK_TARGET = re.compile(r"\]\(<?([^\s)>#]+)|^ {0,3}\[[^\]\n]+\]: *<?([^\s>#]+)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"\s+(?=(?:user-agent|allow|disallow|crawl-delay|sitemap):)", re.IGNORECASE)
+_NOT_A_PAGE = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|ico|svg|mp[34]|webm|zip|tar|t?gz|bz2|xz|7z|whl|deb|rpm|exe|msi|dmg|iso|epub|woff2?)$",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)*+\1")
 _LINKS_KEPT_PER_PAGE_ALLOWED = 50
 _TROUBLE = ("network", "timeout", "proxy", "tls")
 _TROUBLE_IN_A_ROW = 5
@@ -120,7 +124,13 @@ class Crawl:
             if _is_trouble(error):
                 raise
             return Protego.parse("")
-        return Protego.parse(page.document.markdown)
+        rules = page.document.markdown
+        if not page.document.verbatim:  # served as HTML, so conversion joined its lines and escaped them
+            rules = _DIRECTIVE.sub("\n", rules).replace("\\", "")
+        robots = Protego.parse(rules)
+        if (delay := robots.crawl_delay(ROBOT_NAME) or 0) > 1:
+            self._journal.note(f"robots.txt asks for {delay:g} s between pages")
+        return robots
 
     async def _fetch(self, url: Url, options: FetchOptions | None = None) -> Page:
         # Each page has a journal of its own, or a long crawl would pile up its trace.
@@ -140,8 +150,10 @@ class Crawl:
             )
 
     def _is_wanted(self, url: Url) -> bool:
-        guessed = mimetypes.guess_type(url.path)
-        if not url.address.startswith(self._folder) or guessed[1] or not is_supported(guessed[0] or ""):
+        if not url.address.startswith(self._folder):
+            return False
+        if _NOT_A_PAGE.search(url.path):
+            self._skipped["an image, archive or other file"] += 1
             return False
         if not self._robots[url.origin].can_fetch(url.address, ROBOT_NAME):
             self._skipped["closed by robots.txt"] += 1
@@ -151,10 +163,8 @@ class Crawl:
     def _links_on(self, page: Page) -> list[Url]:
         """Links not met before. The whole page counts, since navigation is how a site is linked."""
         document = page.document.whole or page.document
-        targets = (
-            inline or defined
-            for inline, defined in _LINK_TARGET.findall("" if document.verbatim else document.markdown)
-        )
+        prose = "" if document.verbatim else _CODE.sub("code", document.markdown)  # `calls[0](x)` is no link
+        targets = (inline or defined for inline, defined in _LINK_TARGET.findall(prose))
         links = []
         for target in dict.fromkeys(targets):
             if target not in self._targets_seen:

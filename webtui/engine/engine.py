@@ -71,11 +71,12 @@ class Engine:
             from webtui.answer.answering import give_answer
 
             domains = DomainFilter(request.allowed_domains, request.blocked_domains)
-            question = checked_query(request.question)
+            if checked_query(request.question) != journal.question:
+                journal.note("credentials removed from the URL")
             web.check_search()
             inquiry = Inquiry(web, journal, thread.turns, domains, request.offline)
             turn.begin()
-            await give_answer(inquiry, question)
+            await give_answer(inquiry, journal.question)
 
         return self._start(journal, work, turn)
 

@@ -1,10 +1,12 @@
 """The Anthropic SDK behind our own types and errors."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from typing import Any
 
 import anthropic
+from anthropic.lib.streaming import AsyncMessageStream
 from anthropic.types import Message
 
 from webtui.config.schema import ModelConfig
@@ -19,7 +21,7 @@ from webtui.models.request import Reply, Request
 
 # Thinking cannot be switched off and spends these too, so a small limit can end with no text.
 MAX_TOKENS = 16_000
-_LONGEST_PAUSE_SECONDS = 5
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 5
 _PROTOCOL_HEADERS = (
     "host",
     "accept",
@@ -30,6 +32,8 @@ _PROTOCOL_HEADERS = (
     "anthropic-version",
 )
 _STATUS_MEANINGS = {
+    **dict.fromkeys((301, 302, 307, 308), ("the server has moved", "Correct model.base_url.")),
+    400: ("the request was refused", "If it was too long for the model, lower model.reader_chars."),
     401: ("the key was not accepted", "Check the API key. `webtui doctor` shows which one is in use."),
     402: ("the account has no credit", "Check the account's billing."),
     403: ("the key may not use it", "Check the key's permissions."),
@@ -38,6 +42,9 @@ _STATUS_MEANINGS = {
     529: ("the service is overloaded", "Try again in a minute."),
 }
 
+# The SDK's warnings would land on the app's screen.
+logging.getLogger("anthropic").addHandler(logging.NullHandler())
+
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicVertex | anthropic.AsyncAnthropicFoundry
 
 
@@ -45,24 +52,22 @@ class Connection:
     def __init__(self, config: ModelConfig) -> None:
         """This blocks for half a second."""
         self._config = config
+        key = _key(config)
         try:
-            self._client = _client(config)
-        except (anthropic.AnthropicError, ValueError, ImportError, OSError) as error:
+            self._client = _client(config, key)
+        except Exception as error:  # it also reads the proxy and certificate variables
             message = f"The {provider_in_use(config)} provider is not set up: {self._safe(error)}"
-            raise ModelFailed(message, "`webtui doctor` says what it needs.") from error
-        self._messages: Any = self._client.messages
+            hint = "Check its variables, and HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE. `webtui doctor` helps."
+            raise ModelFailed(message, hint) from error
+        self._messages = self._client.messages  # this loads more of the SDK
 
     async def send(self, request: Request, on_text: Callable[[str], object]) -> Reply:
         try:
-            try:
-                message = await self._stream(request, on_text)
-            except anthropic.APIStatusError as error:
-                # The SDK's own retries obey any Retry-After, however long.
-                pause = _pause_before_retry(error)
-                if pause is None:
-                    raise
-                await asyncio.sleep(pause)
-                message = await self._stream(request, on_text)
+            stream = await self._open(request)
+            async with stream:
+                async for piece in stream.text_stream:
+                    on_text(piece)
+                message = await stream.get_final_message()
             return self._reply(request, message)
         except Exception as error:
             # A faulty stream surfaces as anything from AssertionError to IndexError.
@@ -71,20 +76,25 @@ class Connection:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _stream(self, request: Request, on_text: Callable[[str], object]) -> Message:
-        optional = {
+    async def _open(self, request: Request) -> AsyncMessageStream:
+        """Start a reply, with one retry. The SDK's own retries obey any Retry-After, however long."""
+        fields: dict[str, Any] = {
+            "model": request.model,
+            "max_tokens": MAX_TOKENS,
+            "messages": request.messages,
+        }
+        fields |= {
             name: value for name, value in (("system", request.system), ("tools", request.tools)) if value
         }
-        async with self._messages.stream(
-            model=request.model, max_tokens=MAX_TOKENS, messages=request.messages, **optional
-        ) as stream:
-            async for piece in stream.text_stream:
-                on_text(piece)
-            message: Message = await stream.get_final_message()
-        return message
+        try:
+            return await self._messages.stream(**fields).__aenter__()
+        except (anthropic.APIStatusError, anthropic.APIConnectionError) as error:
+            if (pause := _pause_before_retry(error)) is None:
+                raise
+        await asyncio.sleep(pause)
+        return await self._messages.stream(**fields).__aenter__()
 
-    @staticmethod
-    def _reply(request: Request, message: Message) -> Reply:
+    def _reply(self, request: Request, message: Message) -> Reply:
         used = message.usage
         tokens_in = sum(
             filter(None, (used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens))
@@ -94,7 +104,9 @@ class Connection:
             used.output_tokens or 0,
             used.server_tool_use.web_search_requests if used.server_tool_use else 0,
         )
-        price = cost(request.model, *counts)
+        # A server such as llama.cpp answers to any model's name, and gives its own in the reply.
+        is_other_model = self._config.base_url and "claude" not in (message.model or "claude")
+        price = None if is_other_model else cost(request.model, *counts)
         blocks = [block.to_dict(mode="json", exclude_none=True, warnings=False) for block in message.content]
         # The API sends empty text blocks, and refuses to take them back.
         blocks = [block for block in blocks if block.get("text") != ""]
@@ -127,24 +139,30 @@ class Connection:
         return shorten(without_credentials(without_secrets(str(error), self._config.api_key_env)), 300)
 
 
-def _client(config: ModelConfig) -> Client:
-    key = secret(config.api_key_env) or None
-    if config.api_key_env and not key and config.base_url:
-        raise ModelFailed(f"{config.api_key_env} is not set.", "Set it, or remove model.api_key_env.")
+def _key(config: ModelConfig) -> str | None:
+    """The key to use, or None for the SDK to find the provider's credentials."""
+    variable = config.api_key_env or ("ANTHROPIC_API_KEY" if provider_in_use(config) == "anthropic" else None)
+    key = secret(variable)
+    if config.api_key_env and not key:
+        raise ModelFailed(f"{variable} is not set.", "Set it, or remove model.api_key_env.")
+    if not (key.isascii() and key.isprintable()):
+        raise ModelFailed(f"{variable} holds characters that no key has.", "Copy the key again.")
+    if provider_in_use(config) == "anthropic" and not anthropic_credentials(config):
+        hint = 'Set ANTHROPIC_API_KEY, or model.provider = "local".'
+        raise ModelFailed("There are no Anthropic credentials.", hint)
+    # Given no key, the SDK would send the user's own to the configured server.
+    return key or ("none" if config.base_url else None)
+
+
+def _client(config: ModelConfig, key: str | None) -> Client:
     provider = provider_in_use(config)
     options: dict[str, Any] = {"max_retries": 0}
     hooks = []
-    if config.base_url:
-        # With no key given, the SDK would send the user's own.
-        key = key or "none"
+    if config.base_url and key:
         options["base_url"] = parse_url(config.base_url).address.rstrip("/")
         hooks = [_only_key(key)]
         if provider == "server":  # the SDK adds /v1/messages, which people often paste too
             options["base_url"] = options["base_url"].removesuffix("/messages").removesuffix("/v1")
-    elif provider == "anthropic" and not anthropic_credentials(config):
-        raise ModelFailed(
-            "There are no Anthropic credentials.", 'Set ANTHROPIC_API_KEY, or model.provider = "local".'
-        )
     options["http_client"] = anthropic.DefaultAsyncHttpxClient(
         follow_redirects=False, event_hooks={"request": hooks}
     )
@@ -152,9 +170,7 @@ def _client(config: ModelConfig) -> Client:
         return anthropic.AsyncAnthropicVertex(access_token=key, **options)
     if provider == "foundry":
         return anthropic.AsyncAnthropicFoundry(api_key=key, **options)
-    return anthropic.AsyncAnthropic(
-        api_key=key or secret("ANTHROPIC_API_KEY") or None, open_telemetry=False, **options
-    )
+    return anthropic.AsyncAnthropic(api_key=key, open_telemetry=False, **options)
 
 
 def _only_key(key: str) -> Callable[[Any], Any]:
@@ -169,9 +185,11 @@ def _only_key(key: str) -> Callable[[Any], Any]:
     return restrict
 
 
-def _pause_before_retry(error: anthropic.APIStatusError) -> float | None:
+def _pause_before_retry(error: anthropic.APIError) -> float | None:
+    if not isinstance(error, anthropic.APIStatusError):
+        return _SHORTEST_PAUSE_SECONDS
     if error.status_code not in (408, 409, 429) and error.status_code < 500:
         return None
     asked = error.response.headers.get("retry-after", "0")
     pause = float(asked) if asked.isdecimal() else _LONGEST_PAUSE_SECONDS + 1
-    return max(pause, 0.5) if pause <= _LONGEST_PAUSE_SECONDS else None
+    return max(pause, _SHORTEST_PAUSE_SECONDS) if pause <= _LONGEST_PAUSE_SECONDS else None

@@ -89,8 +89,8 @@ def _check_ending(journal: Journal, request: Request, reply: Reply) -> None:
         raise ModelFailed(
             f"{request.model} stopped ({reply.stop_reason}) without writing any text.", "Try again."
         )
-    if reply.stop_reason == "max_tokens":
-        journal.note(f"{request.model} reached its token limit (max_tokens), so its answer is cut short")
+    if reply.stop_reason not in ("end_turn", "stop_sequence"):
+        journal.note(f"{request.model} stopped early ({reply.stop_reason}), so its answer may be cut short")
 
 
 def _newly_given(request: Request) -> dict[str, str]:

@@ -16,7 +16,7 @@ from webtui.core.url import Url, ip_literal, normal_host, normal_path
 
 _PLAIN_HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
 _PATTERN = re.compile(
-    r"(?:https?://)?(?P<star>\*\.)?(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[^/:?#\s*]+))(?::(?P<port>\d{1,5}))?"
+    r"(?:(?P<scheme>https?)://)?(?P<star>\*\.)?(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[^/:?#\s*]+))(?::(?P<port>\d{1,5}))?"
     r"(?P<path>/[^?#\s*,]*?)?(?:/\*{1,2})?(?:#\S*)?",
     re.IGNORECASE,
 )
@@ -47,12 +47,21 @@ def parse_pattern(text: str) -> Pattern:
     except ValueError as error:
         raise _bad(text) from error
     port = int(parts["port"]) if parts["port"] else None
-    if port is not None and not 0 < port < 65536:
+    # A scheme that lost its colon, as in https//example.com, would be taken for a host.
+    if (
+        (port is not None and not 0 < port < 65536)
+        or host in ("http", "https")
+        or "//" in (parts["path"] or "")
+    ):
         raise _bad(text)
+    if ((parts["scheme"] or "").lower(), port) in (("http", 80), ("https", 443)):
+        port = None
     # As a path, the "/8" of a range would silently match nothing.
     if ip_literal(host) and not port and re.fullmatch(r"/\d{1,3}", parts["path"] or ""):
         raise BadPattern(f'"{text}" is an address range, which patterns do not support; list each address')
-    return Pattern(bare, host, bool(parts["star"]), port, normal_path(parts["path"] or "").rstrip("/"))
+    return Pattern(
+        text.strip(), host, bool(parts["star"]), port, normal_path(parts["path"] or "").rstrip("/")
+    )
 
 
 def _bad(text: str) -> BadPattern:

@@ -15,6 +15,7 @@ from webtui.store.sqlite import connect, is_damage, use_wal, writing
 
 Result = TypeVar("Result")
 _ROW_OVERHEAD_BYTES = 600
+_JOURNAL_INDEX_BYTES = 32_768
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS hops (key TEXT PRIMARY KEY, fetched_at REAL, size INTEGER, hop BLOB);
 CREATE INDEX IF NOT EXISTS hops_by_age ON hops (fetched_at, size);
@@ -69,6 +70,7 @@ class Cache:
                     "REPLACE INTO hops VALUES (?, ?, ?, ?)", (_key(address), hop.fetched_at, size, data)
                 )
                 self._trim(db)
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the journal would come on top of the cap
 
         return self._with_db(store)
 
@@ -93,7 +95,8 @@ class Cache:
         used = """SELECT (page_count - freelist_count) * page_size
             FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         oldest = "DELETE FROM hops WHERE rowid = (SELECT rowid FROM hops ORDER BY fetched_at LIMIT 1)"
-        while db.execute(used).fetchone()[0] > self.max_bytes and db.execute(oldest).rowcount:
+        room = self.max_bytes - _JOURNAL_INDEX_BYTES
+        while db.execute(used).fetchone()[0] > room and db.execute(oldest).rowcount:
             pass
 
     def _with_db(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
@@ -121,10 +124,10 @@ class Cache:
         if self._db is None:
             self._db = connect(self.path, wait_seconds=3)
             self._db.execute("PRAGMA synchronous = OFF")  # a cache is not worth waiting for the disk
+            if not self.path.stat().st_size:
+                self._db.execute("PRAGMA auto_vacuum = FULL")  # the file shrinks as hops are dropped
             use_wal(self._db)
-            self._db.executescript(
-                f"PRAGMA journal_size_limit = 1000000; PRAGMA wal_autocheckpoint = 200; {_SCHEMA}"
-            )
+            self._db.executescript(_SCHEMA)
         return self._db
 
     def _disconnect(self) -> None:

@@ -86,6 +86,7 @@ class History:
             query = "SELECT url, document_id FROM turn_sources JOIN turns ON id = turn_id WHERE thread_id = ?"
             sources = db.execute(query, (thread_id,)).fetchall()
             db.executemany("DELETE FROM turn_index WHERE rowid = ?", [(turn_id,) for turn_id in turn_ids])
+            db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")  # or it keeps the words
             db.execute("DELETE FROM threads WHERE id = ?", (thread_id,))
             release_pages(db, {url for url, _ in sources})
             release_documents(db, {document_id for _, document_id in sources})

@@ -13,7 +13,8 @@ from webtui.core.page import Document
 from webtui.core.text import one_line
 from webtui.store import fulltext
 from webtui.store.database import Store, load_document
-from webtui.store.pages import SECTIONS_PER_PAGE, keep_page, release_pages
+from webtui.store.pages import keep_page, release_pages
+from webtui.store.ranking import best_pages
 
 LinkState = Literal["waiting", "read", "skipped"]
 
@@ -42,25 +43,14 @@ class Library:
         self._store = store
 
     def search(self, words: Iterable[str], limit: int, wanted: Callable[[str], bool]) -> list[Hit]:
-        """The best pages among those whose URL is `wanted`, each ranked and shown by its best section."""
-        if not (query := " OR ".join(fulltext.terms(words))):
+        """The best pages among those whose URL is `wanted`, each shown by its best section."""
+        if not (terms := fulltext.terms(words)):
             return []
-        hits: list[Hit] = []
-        seen = set()
         with self._store.reading() as db:
-            ranked = (
-                "SELECT rowid FROM page_index WHERE page_index MATCH ? ORDER BY bm25(page_index, 1, 3, 1)"
-            )
-            for (section,) in db.execute(ranked, (query,)):
-                if (page_id := section // SECTIONS_PER_PAGE) in seen:
-                    continue
-                seen.add(page_id)
-                url, title = db.execute("SELECT url, title FROM pages WHERE id = ?", (page_id,)).fetchone()
-                if wanted(url):
-                    hits.append(Hit(title, url, _snippet(db, query, section)))
-                if len(hits) == limit:
-                    break
-        return hits
+            return [
+                Hit(page.title, page.url, _snippet(db, " OR ".join(terms), page.best_section))
+                for page in best_pages(db, terms, limit, wanted)
+            ]
 
     def page(self, url: str) -> StoredPage | None:
         with self._store.reading() as db:
@@ -126,7 +116,7 @@ class Library:
             if page:
                 db.execute("INSERT OR IGNORE INTO site_pages VALUES (?, ?)", (site_id, page.url))
                 keep_page(db, page.url, page.document, page.fetched_at, page.private)
-            elif gone:
+            if gone or (page and page.url != link):
                 db.execute("DELETE FROM site_pages WHERE site_id = ? AND url = ?", (site_id, link))
                 release_pages(db, [link])
 

@@ -12,6 +12,8 @@ from webtui.store.fulltext import indexed
 SECTIONS_PER_PAGE = 65536
 _SECTION_CHARS = 2500
 _MARKUP = re.compile(r"\]\([^()\s]*\)|[\[`*\\|]")
+_ONLY_LINKS = re.compile(r"[ \t]*+(?:[-*+]|\d+\.)?(?:[ ,·|]*+\[(?:\\.|[^\]\\])*+\]\([^()\s]*+\))++\s*")
+_LINKS_IN_AN_INDEX = 5
 
 
 def keep_page(db: sqlite3.Connection, url: str, document: Document, fetched_at: float, private: bool) -> None:
@@ -33,7 +35,7 @@ def keep_page(db: sqlite3.Connection, url: str, document: Document, fetched_at: 
     db.executemany(
         "INSERT INTO page_index (rowid, title, heading, text) VALUES (?, ?, ?, ?)",
         (
-            (rowid, title, _searchable(heading), _searchable(text))
+            (rowid, title, _searchable(heading), "" if _is_index(text) else _searchable(text))
             for rowid, (heading, text) in zip(
                 range(first, first + SECTIONS_PER_PAGE), _sections(document), strict=False
             )
@@ -80,6 +82,13 @@ def _sections(document: Document) -> Iterator[tuple[str, str]]:
                 cut = max(text.rfind(gap, limit - 1000, limit) for gap in "\n ") + 1 or limit
             yield heading, text[start:cut]
             start = cut
+
+
+def _is_index(markdown: str) -> bool:
+    """A list of links names what other pages are about, and would outrank them."""
+    lines = [line for line in markdown.split("\n") if line]
+    links = sum(1 for line in lines if _ONLY_LINKS.fullmatch(line))
+    return links >= _LINKS_IN_AN_INDEX and links > len(lines) / 2
 
 
 def _searchable(markdown: str) -> str:

@@ -23,9 +23,8 @@ class Consent:
     async def obtain(self, journal: Journal, approval: Approval) -> None:
         if self._approver is None:
             raise NeedsApproval(
-                f"Approval is needed to {approval.action}, and there is no terminal to ask on: "
-                f"{approval.reason}.",
-                "Run the command in a terminal, or change the rule.",
+                f"Approval is needed to {approval.action}, and there is nobody to ask: {approval.reason}.",
+                "Change the rule. Only the app and a command in a terminal can ask.",
             )
         if approval.site not in journal.consents:
             journal.progress(f"waiting for approval to {approval.action}")

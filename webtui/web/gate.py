@@ -22,6 +22,7 @@ from webtui.core.errors import (
 from webtui.core.events import Approval
 from webtui.core.journal import Journal
 from webtui.core.page import Document
+from webtui.core.secrets import without_credentials
 from webtui.core.text import duration
 from webtui.core.url import Url
 from webtui.policy.addresses import is_plainly_private
@@ -114,7 +115,9 @@ class Web:
     ) -> Found:
         from webtui.web.search.chain import SearchChain
 
-        query = Query(checked_query(text), limit, domains)
+        query = Query(without_credentials(checked_query(text)), limit, domains)
+        if query.text != checked_query(text):
+            journal.note("credentials removed from the URL")
         if (decision := self.check_search()).effect == "ask":
             approval = Approval(f'search for "{query.text}"', "", decision.reason, decision.rule is None)
             await self._consent.obtain(journal, approval)

@@ -22,6 +22,10 @@ def proxy_for(url: Url) -> httpx.Proxy | None:
         proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
     except (ValueError, httpx.InvalidURL) as error:
         raise ProxyError(f"The proxy that is set for {url.scheme} is not a valid URL.", PROXY_HINT) from error
+    if "@" in str(proxy.url):  # the rest of a password, which must not be shown
+        raise ProxyError(
+            f"The proxy that is set for {url.scheme} is not a valid URL.", "Percent-encode its password."
+        )
     if proxy.url.scheme not in ("http", "https") or not proxy.url.raw_host or (proxy.url.port or 0) > 65535:
         raise ProxyError(f"The proxy that is set for {url.scheme} is not an http or https proxy.", PROXY_HINT)
     return proxy

@@ -18,8 +18,8 @@ def denied(action: str, decision: Decision) -> Denied:
 
 def private_address(host: str) -> PrivateAddress:
     return PrivateAddress(
-        f"webtui did not read {host}: it is a loopback or private address, and you did not type this URL.",
-        f'Fetch the URL yourself, or add "{host}" to fetch.local_hosts.',
+        f"webtui did not read {host}: it is a loopback or private address, and the URL was not typed.",
+        f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.',
     )
 
 

@@ -146,8 +146,25 @@ def test_a_query_about_now_gains_the_year(query):
         "docker latest tag",
         "pip install latest version",
         "hacker news api",
+        "SQL select latest version of each row",
         "most recent call last",
     ],
 )
 def test_any_other_query_is_left_alone(query):
     assert with_year(query, 2031) == query
+
+
+def test_half_an_emoji_does_not_spoil_the_results(webtui, search):
+    search.add("https://a.test/", "A", "cut \ud83d")
+    assert webtui("search", "widgets", "--json").json["results"][0]["snippet"] == "cut"
+
+
+def test_a_filter_that_leaves_nothing_says_so(webtui, search):
+    search.add("https://a.test/")
+    assert "site filter" in webtui("search", "widgets", "--allow-domain", "b.test").err
+
+
+@pytest.mark.parametrize("command", ["ask", "search"])
+def test_a_password_in_a_query_is_not_sent(webtui, search, command):
+    assert "credentials removed" in webtui(command, "why does https://ann:hush@a.test fail").err
+    assert "hush" not in " ".join(search.queries)

@@ -95,6 +95,7 @@ def test_wikipedia_results_get_a_url_and_plain_snippets(webtui, service):
         ),
         ("searxng", {"body": "<html>Please log in</html>"}, "did not answer with search results"),
         ("searxng", {"body": {"results": [{"url": 5}]}}, "did not answer with search results"),
+        ("searxng", {"status": 301, "headers": {"Location": "https://new.test/search?q=a"}}, "moved to"),
         ("tavily", {"body": {"error": {"code": "daily_cap_reached"}}}, "daily_cap_reached"),
         ("wikipedia", {"body": {"error": {"code": "ratelimited", "info": "Slow down"}}}, "Slow down"),
         (

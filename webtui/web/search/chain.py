@@ -44,6 +44,7 @@ class SearchChain:
         """`decide` gives the rules' view of a result. `check` raises once searching is denied."""
         self._journal, self._resources, self._decide, self._check = journal, resources, decide, check
         self._hidden: set[str] = set()
+        self._filtered = 0
 
     async def run(self, query: Query, offline: bool) -> Found:
         names = backend_names(self._resources.settings.config, offline)
@@ -84,8 +85,12 @@ class SearchChain:
     def _announce(self, query: Query, found: Found) -> Found:
         if self._hidden:
             self._journal.note(f"{counted(len(self._hidden), 'result')} hidden by a deny rule")
+        if self._filtered and not found.hits:
+            self._journal.note(
+                f"the site filter ({query.domains}) left out all {counted(self._filtered, 'result')}"
+            )
         self._journal.found(Results(query.text, found.backend, found.hits, len(self._hidden)))
-        return found
+        return replace(found, withheld=len(self._hidden) + self._filtered)
 
     async def _from_service(self, name: str, query: Query) -> Found:
         backend = (
@@ -143,6 +148,7 @@ class SearchChain:
 
     def _passes(self, url: Url, query: Query, is_denied: bool) -> bool:
         if not query.domains.passes(url):
+            self._filtered += 1
             return False
         if is_denied:
             self._hidden.add(url.address)

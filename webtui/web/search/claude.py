@@ -52,11 +52,11 @@ class ClaudeSearch:
 
     async def _converse(self, query: Query) -> list[Block]:
         config = self._resources.settings.config
-        model = (
-            replace(config.model, base_url=config.search.anthropic_url)
-            if config.search.anthropic_url
-            else config.model
-        )
+        model, own_server = config.model, config.search.anthropic_url
+        if own_server and own_server != model.base_url:  # one server's key never goes to another
+            model = replace(
+                model, base_url=own_server, api_key_env=None if model.base_url else model.api_key_env
+            )
         if provider_in_use(model) == "local":  # named in search.backends, though it gives no answers
             model = replace(model, provider="anthropic")
         domains = {"allowed_domains": query.allowed_hosts, "blocked_domains": query.blocked_hosts}

@@ -1,6 +1,7 @@
 """Calling a search service's JSON API. Its address comes from the config, so it is trusted."""
 
 import asyncio
+import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from webtui.core.errors import SearchFailed
-from webtui.core.secrets import without_secrets
+from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import duration, shorten
 from webtui.core.url import parse_url
 from webtui.web.resources import Resources
@@ -52,10 +53,17 @@ class Endpoint:
         said = _complaint(reply.body)
         if reply.status == 200 and not said:
             try:
-                return msgspec.json.decode(reply.body, type=shape)
+                # msgspec would refuse the half of an emoji that a cut snippet can end in.
+                return msgspec.convert(json.loads(reply.body), shape)
             except (ValueError, RecursionError) as error:
                 message = f"{url.authority} did not answer with search results"
                 raise SearchFailed(message, f"Check its URL under [search], {_OTHER_SERVICE}") from error
+        if reply.status in (301, 307, 308, 404, 405):
+            location = without_credentials(reply.headers.get("location", "").partition("?")[0])
+            what = f"has moved to {shorten(location, 200)}" if location else "is not a search service"
+            raise SearchFailed(
+                f"{self.url.address} {what} (status {reply.status})", "Correct its URL under [search]."
+            )
         wait = f", and asks to wait {duration(min(reply.retry_after, 1e9))}" if reply.retry_after else ""
         what = "is throttling requests" if reply.status == 429 else "refused the query"
         hint = self._hints.get(reply.status) or self._hints.get(0) or f"Try again later, {_OTHER_SERVICE}"
@@ -70,7 +78,7 @@ class Endpoint:
 def _complaint(body: bytes) -> str:
     """The text of a JSON error. Each service nests it in its own way, and some send it with status 200."""
     try:
-        node = msgspec.json.decode(body)
+        node = json.loads(body)
     except (ValueError, RecursionError):
         return ""
     node = (node.get("error") or node.get("detail")) if isinstance(node, dict) else None

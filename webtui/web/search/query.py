@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from webtui.core.answer import Hit
 from webtui.core.errors import UsageError
-from webtui.core.secrets import without_credentials
 from webtui.core.text import one_line
 from webtui.policy.patterns import DomainFilter
 
@@ -17,14 +16,15 @@ MAX_QUERY_CHARS = 4000
 _RELEASE = r"(?:versions?|releases?|updates?|news|developments?|announcements?|headlines)"
 _WANTS_RECENT = re.compile(
     rf"\b(?:latest|newest|most recent)(?: [\w.+#-]+){{0,3}} {_RELEASE}\b"
-    r"|\b(?:recent|breaking|today's)(?: [\w.+#-]+){0,3} (?:news|developments|announcements|headlines)\b"
+    r"|\b(?:recent|breaking|today['’]s)(?: [\w.+#-]+){0,3} (?:news|developments|announcements|headlines)\b"
     r"|\bnews\b.*\b(?:today|this (?:week|month|year))\b",
     re.IGNORECASE,
 )
 # "How do I install the latest version" is about a method, which has no date.
 _LEAVE_ALONE = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?!\d)|^how\b|[\"`]"
-    r"|\b(?:install|upgrade|get|check|download|fetch|pull|find|api|script|command|pin|tag|error)\b",
+    r"|\b(?:install\w*|upgrade|get|check|download|fetch|pull|find|select|show|list|keep|says?)\b"
+    r"|\b(?:each|every|rows?|records?|files?|script|command|pin|tag|error)\b",
     re.IGNORECASE,
 )
 
@@ -62,6 +62,8 @@ class Found(Struct, frozen=True):
     backend: str
     hits: tuple[Hit, ...]
     summary: tuple[Statement, ...] = ()
+    withheld: int = 0
+    """Results that a rule or the domain filter kept out."""
 
 
 class SearchBackend(Protocol):
@@ -75,7 +77,7 @@ def checked_query(text: str) -> str:
         raise UsageError("A query needs at least 2 characters.", "Type a few words or a question.")
     if len(query) > MAX_QUERY_CHARS:
         raise UsageError(f"A query can have at most {MAX_QUERY_CHARS:,} characters.", "Shorten it.")
-    return without_credentials(query)
+    return query
 
 
 def with_year(query: str, year: int) -> str:
