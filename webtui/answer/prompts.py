@@ -29,7 +29,9 @@ Rules for your answer:
 - Be concise.
 - Use only the content above. If it does not hold the answer, say so.
 - Put exact wording from it in double quotation marks, at most {max_quote_chars} characters a quote.
-- Paraphrase the rest. Code may be copied whole, in a code block."""
+- Paraphrase the rest. Code may be copied whole, in a code block.
+
+Now give your answer."""
 
 
 def main_system(today: date, max_quote_chars: int, instructions: str) -> str:

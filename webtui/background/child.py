@@ -1,6 +1,5 @@
 """The worker process: it runs each pickled call from its input, and writes back the result or the error."""
 
-import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -10,8 +9,6 @@ LENGTH_BYTES = 8
 
 
 def serve() -> None:
-    if sys.platform != "win32":
-        os.nice(10)
     with suppress(EOFError):
         while True:
             _answer(pickle.load(sys.stdin.buffer))

@@ -5,6 +5,7 @@ do not start inside a Textual app.
 """
 
 import asyncio
+import os
 import pickle
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -18,6 +19,7 @@ from webtui.core.errors import Unreadable
 
 Result = TypeVar("Result")
 PROCESSES = 2
+_LOWEST_PRIORITY = 19
 
 
 class Workers:
@@ -54,11 +56,16 @@ class Workers:
         while self._idle:
             if (process := self._idle.pop()).returncode is None:
                 return process
-        # -P keeps the working folder off the import path. A session of its own keeps Ctrl+C from it.
+        # -P keeps the working folder off the import path. A process group of its own keeps Ctrl+C
+        # from it; a session would too, but Linux then schedules it apart and ignores its priority.
         command = (sys.executable, "-P", "-m", "webtui.background.child")
-        return await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0
         )
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
+        return process
 
 
 async def _exchange(process: Process, call: object) -> tuple[object, Exception | None]:

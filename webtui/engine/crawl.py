@@ -34,7 +34,8 @@ _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|ico|svg|mp[34]|webm|zip|tar|t?gz|bz2|xz|7z|whl|deb|rpm|exe|msi|dmg|iso|epub|woff2?)$",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"(?<![`\\])(`++)(?:[^`]++|(?!\1(?!`))`++)*+\1")
+_CODE_BLOCK = r"^[ >*+\d.-]*+(`{3,}+)[^`\n]*+\n.*?(?:^[ >]*+\1|\Z)"
+_CODE = re.compile(rf"{_CODE_BLOCK}|(?<!\\)`[^`\n]*+`", re.MULTILINE | re.DOTALL)
 _LINKS_KEPT_PER_PAGE_ALLOWED = 50
 _TROUBLE = ("network", "timeout", "proxy", "tls")
 _TROUBLE_IN_A_ROW = 5

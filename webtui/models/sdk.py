@@ -33,7 +33,7 @@ _PROTOCOL_HEADERS = (
 )
 _STATUS_MEANINGS = {
     **dict.fromkeys((301, 302, 307, 308), ("the server has moved", "Correct model.base_url.")),
-    400: ("the request was refused", "If it was too long for the model, lower model.reader_chars."),
+    400: ("the request was refused", "If it is too long for the model, lower model.reader_chars."),
     401: ("the key was not accepted", "Check the API key. `webtui doctor` shows which one is in use."),
     402: ("the account has no credit", "Check the account's billing."),
     403: ("the key may not use it", "Check the key's permissions."),
