@@ -4,7 +4,7 @@
 #   scripts/llama.sh COMMAND...
 #
 # The command finds the server in LLAMA_URL and its key in LLAMA_KEY. The first run needs micromamba,
-# and installs about 1.5 GB into .llama.
+# and installs about 1.2 GB into .llama.
 set -euo pipefail
 
 scripts="$(cd "$(dirname "$0")" && pwd)"

@@ -11,7 +11,7 @@ from tests.support.servers import article
 from webtui.answer.answering import FALLBACK_LABEL
 
 pytestmark = pytest.mark.llama
-PROMPT = "Who created Python?"
+PROMPT = "Which language was Python a successor to?"
 
 
 @pytest.fixture(autouse=True)
@@ -33,24 +33,23 @@ def paragraph_url(site, page):
 
 def test_the_reader_answers_from_a_paragraph(webtui, paragraph_url):
     result = webtui("fetch", paragraph_url, "--prompt", PROMPT, "--json").json
-    print(result["answer"]["text"])
+    print(result["answer"]["text"])  # pytest -s shows it
     assert result["ok"] and result["answer"]["by"] == READER
-    assert "Guido van Rossum" in result["answer"]["text"]
+    assert "ABC" in result["answer"]["text"]
+    assert "web_content" not in result["answer"]["text"], "the model echoed its message"
     assert result["usage"][READER]["input_tokens"] > 100 and result["usage"][READER]["output_tokens"] > 0
 
 
 def test_a_wrong_key_gives_the_local_answer(webtui, paragraph_url, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", "not-the-right-key")
     result = webtui("fetch", paragraph_url, "--prompt", PROMPT, "--trace")
-    print(result.err.splitlines()[-2:])
     assert result.code == 1 and "the key was not accepted" in result.err
-    assert FALLBACK_LABEL in result.out and "Guido van Rossum" in result.out
+    assert FALLBACK_LABEL in result.out and "ABC" in result.out
     assert "not-the-right-key" not in result.out + result.err
 
 
 def test_a_page_that_overflows_the_context_gives_the_local_answer(webtui, site, page):
     result = webtui("fetch", site.serve("/", page), "--prompt", PROMPT, "--mode", "full", "--json")
-    print(result.error)
     assert (result.code, result.error["code"]) == (1, "model_failed")
     assert "context" in result.error["message"]
-    assert result.json["answer"]["by"] == "local" and "Guido van Rossum" in result.json["answer"]["text"]
+    assert result.json["answer"]["by"] == "local" and "ABC" in result.json["answer"]["text"]

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -19,7 +20,9 @@ def indexed_home(tmp_path_factory, authority):
     with closing(Nginx(tmp_path_factory.mktemp("nginx"), authority.issue_cert("127.0.0.1"))) as nginx:
         added = run_process("library", "add", nginx.url(), "--max-pages", "1000", env=variables)
         assert added.code == 0, added.err
-        assert len(nginx.paths) == len(set(nginx.paths)), "a page was asked for twice"
+        requested = nginx.paths
+    assert len(requested) == len(set(requested)), "a page was asked for twice"
+    assert not [path for path in requested if "?" in path], "a regular expression was taken for a link"
     assert run_process("cache", "clear", env=variables).code == 0
     return home
 
@@ -50,3 +53,22 @@ def test_a_question_is_answered_offline(webtui, question, page, evidence):
     urls = [source["url"] for source in result["sources"] if source["n"] in quoted]
     assert evidence in result["answer"]["text"]
     assert any(url.endswith(f"/library/{page}.html") for url in urls), urls
+
+
+def pages_found(webtui, *arguments):
+    results = webtui("search", *arguments, "--offline", "--json").json["results"]
+    return [urlsplit(result["url"]).path for result in results]
+
+
+def test_a_page_on_the_subject_beats_one_that_mentions_it(webtui):
+    assert pages_found(webtui, "How do I convert a string to a datetime?")[0] == "/library/datetime.html"
+
+
+def test_lists_of_links_do_not_crowd_out_the_pages_that_they_list(webtui):
+    found = pages_found(webtui, "How do I copy a file?", "--limit", 5)
+    assert "/library/shutil.html" in found and not any("index" in path for path in found)
+
+
+def test_pages_with_only_some_common_words_fill_a_short_list(webtui):
+    found = pages_found(webtui, "zyzzyva file", "--allow-domain", "127.0.0.1/tutorial", "--limit", 5)
+    assert len(set(found)) == 5 and all(path.startswith("/tutorial/") for path in found)
