@@ -12,8 +12,8 @@ from webtui.core.url import parse_url
 
 @pytest.fixture
 async def run():
-    workers = Workers(inline_below=10)
-    yield lambda call, size=10, seconds=60: workers.run(call, size, Deadline(seconds))
+    workers = Workers(interactive=False)
+    yield lambda call, size=10**6, seconds=60: workers.run(call, size, Deadline(seconds))
     await workers.close()
 
 

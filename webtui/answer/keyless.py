@@ -10,6 +10,7 @@ from webtui.answer.local import local_answer
 from webtui.core.answer import LOCAL, Answer, Source
 from webtui.core.errors import TimedOut, error_from
 from webtui.core.events import AnswerText
+from webtui.core.text import counted
 from webtui.core.url import Url, parse_url
 from webtui.passages.words import query_words
 from webtui.web.gate import FetchOptions
@@ -36,17 +37,14 @@ class KeylessAnswerer:
     async def research(self, question: str) -> Answer:
         question, earlier = self._in_context(question)
         found = await self._search(question)
-        urls = list(
-            {
-                url.address: url for url in map(parse_url, [*earlier, *(hit.url for hit in found.hits)])
-            }.values()
-        )
+        candidates = map(parse_url, [*earlier, *(hit.url for hit in found.hits)])
+        urls = list({url.address: url for url in candidates}.values())
         if not urls:
             advice = "that your rules and site filter let through" if found.withheld else "for these words"
             return Answer(f"The search found no results {advice}.", LOCAL)
         urls.sort(key=lambda url: self._inquiry.web.decide(url).effect == "deny")
         for batch in (urls[:PAGES_AT_ONCE], urls[PAGES_AT_ONCE : 2 * PAGES_AT_ONCE]):
-            if batch and not any(source.reading for source in self._inquiry.tried()):
+            if batch and not self._has_read():
                 await self._read(batch, question)
 
         sources = self._inquiry.tried()
@@ -80,50 +78,48 @@ class KeylessAnswerer:
         found = await self._inquiry.search(question)
         keywords = " ".join(query_words(question))
         # Some engines want every word on the page, "what" and "does" too.
-        if (
-            not found.hits
-            and found.backend in ("searxng", "wikipedia")
-            and len(keywords) > 1
-            and keywords != question
-        ):
+        wants_keywords = found.backend in ("searxng", "wikipedia") and not (found.hits or found.withheld)
+        if wants_keywords and len(keywords) > 1 and keywords != question:
             self._journal.note(f'the question found nothing, so its keywords were tried: "{keywords}"')
             return await self._inquiry.search(keywords)
         return found
 
     async def _read(self, urls: list[Url], question: str) -> None:
         """Read pages side by side. One slow site does not hold up the answer for long."""
-        options = FetchOptions(follow=True)
-        reads = {
-            asyncio.create_task(self._inquiry.read(url, "selective", question, options)): url for url in urls
-        }
-        pending = set(reads)
+        read = partial(
+            self._inquiry.read, mode="selective", terms=question, options=FetchOptions(follow=True)
+        )
+        reads = {asyncio.create_task(read(url)): url for url in urls}
         try:
-            while pending and not any(source.reading for source in self._inquiry.tried()):
-                _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
-            if pending:
-                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
-            if pending:
-                self._journal.emit(
-                    AnswerText((await self.from_sources(question, self._inquiry.tried())).text)
-                )
-                self._journal.progress(f"waiting for {', '.join(reads[task].host for task in pending)}")
-                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
-            while pending and self._inquiry.web.is_asking():  # the person may take their time
-                _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
-                if pending and not self._inquiry.web.is_asking():
-                    _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+            await self._wait(set(reads), question)
         finally:
-            for task in pending:
+            for task in reads:
                 task.cancel()
-            await asyncio.gather(*pending, return_exceptions=True)
+            await asyncio.wait(reads)
         for task, url in reads.items():
             if task.cancelled():
-                late = TimedOut(
-                    f"{url.address} was still loading long after the other pages.", "Fetch it alone."
-                )
-                self._inquiry.give_up(url, late.failure)
+                message = f"{url.address} was still loading long after the other pages."
+                self._inquiry.give_up(url, TimedOut(message, "Fetch it alone.").failure)
             else:
                 task.result()
+
+    async def _wait(self, pending: set[asyncio.Task[Source]], question: str) -> None:
+        while pending and not self._has_read():
+            _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+        if pending:
+            _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
+        if pending:
+            preview = await self.from_sources(question, self._inquiry.tried())
+            self._journal.emit(AnswerText(preview.text))
+            self._journal.progress(f"waiting for {counted(len(pending), 'more page')}")
+        while pending:
+            was_asking = self._inquiry.web.is_asking()  # the person may take their time over a prompt
+            _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+            if not (was_asking or self._inquiry.web.is_asking()):
+                return
+
+    def _has_read(self) -> bool:
+        return any(source.reading for source in self._inquiry.tried())
 
 
 def _leans_back(question: str) -> bool:

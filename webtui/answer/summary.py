@@ -3,7 +3,7 @@
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.keyless import KeylessAnswerer
 from webtui.core.answer import LOCAL, Answer
-from webtui.core.url import parse_url
+from webtui.core.url import absolute_url, parse_url
 from webtui.web.search.query import Found
 
 
@@ -18,9 +18,10 @@ async def summarise(inquiry: Inquiry, query: str, found: Found) -> Answer:
         pieces = []
         for statement in found.summary:
             # What cites a result that was filtered out goes with it.
-            if all(url in numbers for url in statement.urls):
+            urls = [str(absolute_url(url)) for url in statement.urls]
+            if all(url in numbers for url in urls):
                 sentence = statement.text.rstrip()
-                markers = "".join(f"[{numbers[url]}]" for url in statement.urls)
+                markers = "".join(f"[{numbers[url]}]" for url in urls)
                 pieces.append(sentence + (markers and f" {markers}") + statement.text[len(sentence) :])
         return Checker(inquiry).answer("".join(pieces), inquiry.config.model.main)
     if not any(source.snippet for source in sources):

@@ -22,6 +22,8 @@ class Deadline:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Raises TimeoutError when the budget is used up."""
+        if self.left <= 0:
+            raise TimeoutError
         async with asyncio.timeout(self.left) as timer:
             self._timer, self._started = timer, time.monotonic()
             try:

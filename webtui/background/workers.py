@@ -1,4 +1,4 @@
-"""Low-priority subprocesses for heavy, pure functions.
+"""Subprocesses for heavy, pure functions.
 
 Threads would hold the interpreter's lock against typing, and cannot be stopped. `multiprocessing` pools
 do not start inside a Textual app.
@@ -23,9 +23,11 @@ _LOWEST_PRIORITY = 19
 
 
 class Workers:
-    def __init__(self, inline_below: int) -> None:
-        """Work on fewer than `inline_below` characters is done in place, which beats starting a process."""
-        self._inline_below = inline_below
+    def __init__(self, interactive: bool) -> None:
+        """An interactive front has keys to answer meanwhile. A command has nothing else to do."""
+        # Below this many characters, working in place beats starting a process.
+        self._inline_below = 20_000 if interactive else 500_000
+        self._yields_processor = interactive and sys.platform != "win32"
         self._idle: list[Process] = []
         self._slots = asyncio.Semaphore(PROCESSES)
 
@@ -62,7 +64,7 @@ class Workers:
         process = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0
         )
-        if sys.platform != "win32":
+        if self._yields_processor:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
         return process

@@ -26,9 +26,6 @@ from webtui.web.hops import Hops
 from webtui.web.resources import Resources
 from webtui.web.search.query import MAX_QUERY_CHARS, checked_query
 
-# Below these sizes a page is converted in place. A command has nothing else to do; the app has keys.
-_INLINE_CHARS_IN_APP = 20_000
-_INLINE_CHARS_IN_COMMAND = 500_000
 MAX_RESULTS = 100
 
 
@@ -44,8 +41,7 @@ class Engine:
     ) -> None:
         self.agent = settings.agent
         self._approver = approver
-        workers = Workers(_INLINE_CHARS_IN_APP if interactive else _INLINE_CHARS_IN_COMMAND)
-        self._resources = Resources(settings, workers)
+        self._resources = Resources(settings, Workers(interactive))
         self.history = History(self._resources.store)
         self.library = self._resources.library
         self._hops = Hops(self._resources)

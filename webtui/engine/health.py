@@ -55,14 +55,10 @@ def _machine(settings: Settings) -> Iterator[Finding]:
     else:
         yield Finding("ok", "config", f"the defaults; `webtui config init` writes {settings.path}")
     policy = settings.policy(settings.agent)
-    yield Finding(
-        "ok",
-        "agent",
-        f"{policy.agent}, with {counted(len(policy.rules), 'rule')} and default {policy.default}",
-    )
-    yield Finding(
-        "ok", "administrator's policy", str(folders.ADMIN_POLICY) if folders.ADMIN_POLICY.exists() else "none"
-    )
+    rules = counted(len(policy.rules), "rule")
+    yield Finding("ok", "agent", f"{policy.agent}, with {rules} and default {policy.default}")
+    admin_policy = folders.ADMIN_POLICY
+    yield Finding("ok", "administrator's policy", str(admin_policy) if admin_policy.exists() else "none")
 
     def cache() -> str:
         with closing(Cache(settings.folders.cache_file, settings.config.cache.max_megabytes)) as pages:
@@ -113,27 +109,22 @@ async def _models(settings: Settings, offline: bool) -> list[Finding]:
     if provider == "local":
         hint = "" if config.provider == "local" else "Set ANTHROPIC_API_KEY to have Claude write the answers."
         return [Finding("ok", "answers", "local excerpts, with no model", hint)]
-    key = (
-        config.api_key_env
-        if config.base_url
-        else anthropic_credentials(config)
-        if provider == "anthropic"
-        else "its own variables"
-    )
-    findings = [Finding("ok", "answers", f"from {config.base_url or provider}; credentials: {key or 'none'}")]
+    if config.base_url or provider != "anthropic":
+        key = config.api_key_env or ("none" if config.base_url else "the provider's own variables")
+    else:
+        key = anthropic_credentials(config) or "none"
+    findings = [Finding("ok", "answers", f"from {config.base_url or provider}; credentials: {key}")]
+    names = dict.fromkeys((config.main, config.reader))
+    if offline:
+        return findings + [Finding("untried", name, "offline") for name in names]
     models = Models()
-    for model in dict.fromkeys((config.main, config.reader)):
-        if offline:
-            findings.append(Finding("untried", model, "offline"))
-            continue
+    for name in names:
+        request = Request("reader", name, "", [{"role": "user", "content": "Say OK."}])
         try:
-            await models.reply(
-                config, Journal(), "", Request("reader", model, "", [{"role": "user", "content": "Say OK."}])
-            )
-            findings.append(Finding("ok", model, "it answers"))
+            await models.reply(config, Journal(), "", request)
+            findings.append(Finding("ok", name, "it answers"))
         except WebtuiError as error:
-            findings.append(
-                Finding("problem", model, str(error), _PROVIDER_NEEDS.get(provider, error.failure.hint))
-            )
+            hint = _PROVIDER_NEEDS.get(provider, error.failure.hint)
+            findings.append(Finding("problem", name, str(error), hint))
     await models.close()
     return findings

@@ -61,7 +61,7 @@ class Cache:
     def put(self, address: str, hop: Hop) -> None:
         data = msgspec.msgpack.encode(hop)
         size = len(data) + 2 * len(address) + _ROW_OVERHEAD_BYTES
-        if size > self.max_bytes:
+        if size > self.max_bytes or not hop.storable:
             return self.forget(address)
 
         def store(db: sqlite3.Connection) -> None:

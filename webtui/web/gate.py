@@ -30,11 +30,12 @@ from webtui.policy.patterns import DomainFilter
 from webtui.policy.rules import Decision, Policy
 from webtui.web import github
 from webtui.web.consent import Consent
-from webtui.web.hops import CacheUse, Hops, Trip
+from webtui.web.hops import Hops
 from webtui.web.refusals import denied, private_address, redirected
 from webtui.web.resources import Resources
 from webtui.web.search.query import Found, Query, checked_query
 from webtui.web.spellings import spellings
+from webtui.web.trip import CacheUse, Trip
 
 MAX_REDIRECTS = 10
 
@@ -81,12 +82,11 @@ class Web:
     def decide(self, url: Url) -> Decision:
         return self.policy.for_fetch(*self.spellings(url))
 
-    def check_fetch(self, *urls: Url) -> Decision:
+    def check_fetch(self, *urls: Url) -> None:
         """Raises Denied. It never asks."""
         for url in urls:
             if (decision := self.policy.for_fetch(url)).effect == "deny":
                 raise denied(f"read {url.address}", decision)
-        return self.policy.for_fetch(*urls)
 
     def refusal(self, url: Url) -> Failure | None:
         """Why a page may not be shown now, though it was read before."""
@@ -103,11 +103,9 @@ class Web:
 
     def stop_denied(self) -> None:
         """Apply changed rules to the requests under way."""
+        policy = self.resources.settings.policies.get(self.agent)
         for deadline, urls in self._under_way.items():
-            if (
-                self.agent not in self.resources.settings.policies
-                or self.policy.for_fetch(*urls).effect == "deny"
-            ):
+            if not policy or policy.for_fetch(*urls).effect == "deny":
                 deadline.expire()
 
     async def search(
@@ -138,9 +136,8 @@ class Web:
                 # Someone who typed a URL wants to hear that its site is down.
                 if (typed and not isinstance(error, Offline)) or not (copy := await self._stored(trip, url)):
                     raise
-                journal.note(
-                    f"{url.address} is the library's copy, from {duration(time.time() - copy.fetched_at)} ago"
-                )
+                age = duration(time.time() - copy.fetched_at)
+                journal.note(f"{url.address} is the library's copy, from {age} ago")
                 return copy
             if isinstance(arrived, Page):
                 return arrived
@@ -155,15 +152,13 @@ class Web:
     async def _authorise(self, trip: Trip, given: Url, options: FetchOptions) -> Url:
         upgraded, url = urls = self.spellings(given, options.allow_http)
         if upgraded != given:
-            trip.journal.trace("url", trip.about, url=str(upgraded), change="upgraded to https")
+            trip.trace("url", upgraded, change="upgraded to https")
         if url != upgraded:
-            trip.journal.trace("url", trip.about, url=str(url), change="GitHub's raw form")
+            trip.trace("url", url, change="GitHub's raw form")
         if options.check:
             options.check(upgraded)
         decision = self.policy.for_fetch(*urls)
-        trip.journal.trace(
-            "rule", trip.about, url=url.address, effect=decision.effect, reason=decision.reason
-        )
+        trip.trace("rule", url, effect=decision.effect, reason=decision.reason)
         self.check_fetch(*urls)
         for each in urls:
             if (decision := self.policy.for_fetch(each)).effect == "ask":
@@ -182,7 +177,7 @@ class Web:
         try:
             hop, cached = await self._hops.take(trip, url, public_only)
         except TimeoutError:
-            self.check_fetch(*trip.spellings)
+            self.check_fetch(*trip.spellings)  # a new deny stops a request by ending its time
             raise TimedOut(
                 f"{url.address} was not read within {trip.deadline.seconds:g} s.",
                 "Try again, or raise fetch.timeout_seconds.",
@@ -205,7 +200,7 @@ class Web:
             return None
         self.check_fetch(*trip.spellings)
         age = round(time.time() - stored.fetched_at)
-        trip.journal.trace("hop", trip.about, url=url.address, cache="library", age_seconds=age)
+        trip.trace("hop", url, cache="library", age_seconds=age)
         return Page(url, stored.document, True, stored.fetched_at, stored.private, storable=True)
 
     def _check_redirect(self, url: Url, destination: Url, options: FetchOptions) -> None:
@@ -214,9 +209,8 @@ class Web:
         if _is_same_site(url, destination):
             return
         if self.spellings(destination, options.allow_http)[0].address == url.address:
-            raise redirected(
-                url, destination, "The site has it only over http. Fetch that URL with --allow-http."
-            )
+            hint = "The site has it only over http. Fetch that URL with --allow-http."
+            raise redirected(url, destination, hint)
         if not options.follow:
             raise redirected(url, destination)
 

@@ -168,3 +168,10 @@ def test_a_filter_that_leaves_nothing_says_so(webtui, search):
 def test_a_password_in_a_query_is_not_sent(webtui, search, command):
     assert "credentials removed" in webtui(command, "why does https://ann:hush@a.test fail").err
     assert "hush" not in " ".join(search.queries)
+
+
+def test_a_dead_proxy_is_named_as_the_cause(webtui, home, monkeypatch):
+    urls = {"tavily_url": "https://docs.test", "wikipedia_url": "https://other.test"}
+    home.configure(search={"backends": ["tavily", "wikipedia", "library"], **urls})
+    monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{unused_port()}")
+    assert webtui("ask", "widgets", "--json").error["code"] == "proxy"

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
@@ -12,8 +12,11 @@ from msgspec.structs import replace
 from webtui.core.errors import SearchFailed
 from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import duration, shorten
-from webtui.core.url import parse_url
+from webtui.core.url import Url, parse_url
 from webtui.web.resources import Resources
+
+if TYPE_CHECKING:
+    from webtui.web.http import Reply
 
 Shape = TypeVar("Shape")
 SEARCH_SECONDS = 15
@@ -46,10 +49,7 @@ class Endpoint:
             **headers,
             **({"Content-Type": "application/json"} if post else {}),
         }
-        http = await self._resources.http()
-        async with self._resources.slot(url.origin), self._time_limit():
-            body = msgspec.json.encode(post) if post else None
-            reply = await http.request(url, sent, max_bytes=_MAX_BYTES, public_only=False, post=body)
+        reply = await self._request(url, sent, msgspec.json.encode(post) if post else None)
         said = _complaint(reply.body)
         if reply.status == 200 and not said:
             try:
@@ -71,8 +71,14 @@ class Endpoint:
             f"{url.authority} {what} (status {reply.status}{said and ': ' + said}){wait}", hint
         )
 
-    def _time_limit(self) -> asyncio.Timeout:
-        return asyncio.timeout(min(SEARCH_SECONDS, self._resources.settings.config.fetch.timeout_seconds))
+    async def _request(self, url: Url, headers: Mapping[str, str], post: bytes | None) -> "Reply":
+        seconds = min(SEARCH_SECONDS, self._resources.settings.config.fetch.timeout_seconds)
+        http = await self._resources.http()
+        try:
+            async with self._resources.slot(url.origin), asyncio.timeout(seconds):
+                return await http.request(url, headers, max_bytes=_MAX_BYTES, public_only=False, post=post)
+        except TimeoutError:
+            raise SearchFailed(f"{url.authority} did not answer in time", "Try again later.") from None
 
 
 def _complaint(body: bytes) -> str:
