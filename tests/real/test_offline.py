@@ -8,6 +8,8 @@ import pytest
 
 from tests.real.programs.nginx import Nginx
 from tests.support.home import run_process
+from tests.tui.user import User
+from webtui.tui.app import WebtuiApp
 
 pytestmark = pytest.mark.real
 
@@ -53,6 +55,14 @@ def test_a_question_is_answered_offline(webtui, question, page, evidence):
     urls = [source["url"] for source in result["sources"] if source["n"] in quoted]
     assert evidence in result["answer"]["text"]
     assert any(url.endswith(f"/library/{page}.html") for url in urls), urls
+
+
+async def test_the_app_answers_from_the_library(home):
+    app = WebtuiApp(home.settings(), None)
+    async with app.run_test(size=(160, 45)) as pilot:
+        user = User(app, pilot)
+        await user.ask("How do I delete an entire directory tree?")
+        await user.sees("rmtree", "] shutil — High-level")
 
 
 def pages_found(webtui, *arguments):

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.home import run_process
+from tests.tui.user import User
+from webtui.tui.app import WebtuiApp
 
 pytestmark = pytest.mark.real
 QUESTION = "What does a negative returncode of a child process mean?"
@@ -19,6 +21,14 @@ def test_a_question_is_answered_and_its_page_is_then_cached(searx, nginx):
     again = run_process("fetch", nginx.url(PAGE), "--prompt", "What does check_output return?", "--json").json
     assert again["sources"][0]["cached"] and "check_output" in again["answer"]["text"]
     assert PAGE in requests and nginx.paths == requests
+
+
+async def test_the_app_answers_it_too(searx, home):
+    app = WebtuiApp(home.settings(), None)
+    async with app.run_test(size=(160, 45)) as pilot:
+        user = User(app, pilot)
+        await user.ask(QUESTION)
+        await user.sees("terminated by signal", "] subprocess — Subprocess")
 
 
 def test_a_sealed_agent_reaches_no_server(webtui, searx, nginx, home):
