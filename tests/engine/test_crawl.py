@@ -149,3 +149,12 @@ def test_robots_txt_served_as_html_is_obeyed(webtui, site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /secret_*\n")
     webtui("library", "add", site.serve("/", page("contents", "secret_a", "python.org")))
     assert site.paths == ["/robots.txt", "/", "/python.org"]
+
+
+def test_code_that_looks_like_a_link_is_not_followed(webtui, site):
+    webtui(
+        "library",
+        "add",
+        site.serve("/", article("Calls", "<pre>calls[0](x)</pre>", "Or <code>a[1](y)</code>.")),
+    )
+    assert site.paths == ["/robots.txt", "/"]

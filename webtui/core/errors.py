@@ -112,6 +112,7 @@ class HttpStatusError(FetchError):
     def __init__(self, message: str, hint: str, status: int) -> None:
         super().__init__(message, hint)
         self.status = status
+        self.is_temporary = status == 429 or status >= 500
 
 
 class TooLarge(FetchError):

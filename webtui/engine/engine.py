@@ -128,10 +128,10 @@ class Engine:
         return self._start(journal, work, turn)
 
     def add_site(self, request: AddSite, listener: Listener | None = None) -> Job:
-        from webtui.engine.crawl import Crawl
+        from webtui.engine.crawl.crawler import Crawler
 
         journal = Journal("", listener)
-        return self._start(journal, lambda web: Crawl(web, journal, request).run())
+        return self._start(journal, lambda web: Crawler(web, journal, request).run())
 
     def refusal(self, url: str) -> Failure | None:
         """Why a page that is in memory or in history may not be shown now."""

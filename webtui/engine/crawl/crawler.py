@@ -1,0 +1,175 @@
+"""The crawl itself. Each page is saved with the links found on it, so it can stop and resume anywhere."""
+
+import asyncio
+from collections import Counter, deque
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from webtui.core.errors import (
+    Denied,
+    FetchError,
+    HttpStatusError,
+    Redirected,
+    Refused,
+    UsageError,
+    WebtuiError,
+)
+from webtui.core.events import Event, Note
+from webtui.core.journal import Journal
+from webtui.core.text import counted
+from webtui.core.url import Url, is_loopback, parse_url
+from webtui.engine.crawl.links import folder_of, is_download, link_targets
+from webtui.engine.crawl.robots import Robots, read_robots
+from webtui.engine.requests import AddSite
+from webtui.store.library import StoredPage
+from webtui.web.gate import FetchOptions, Page, Web
+
+# A site may generate links without end, and they may all fail. Both bounds are for each page allowed.
+_LINKS_KEPT, _REQUESTS_MADE = 50, 3
+_OUTAGES_IN_A_ROW = 5
+
+
+class Crawler:
+    def __init__(self, web: Web, journal: Journal, request: AddSite) -> None:
+        self._web, self._journal, self._request = web, journal, request
+        self._library = web.resources.library
+        self._options = FetchOptions(typed=True, allow_http=request.allow_http, cache_use="revalidate")
+        self._robots = Robots()
+        self._folder = ""
+        self._read: set[str] = set()
+        self._known: set[str] = set()
+        self._waiting: deque[str] = deque()
+        self._absolute_targets: set[str] = set()
+        self._skipped: Counter[str] = Counter()
+
+    async def run(self) -> None:
+        await self._begin(parse_url(self._request.url))
+        outages = 0
+        for _ in range(_REQUESTS_MADE * self._request.max_pages + 10):
+            if not self._waiting or len(self._read) >= self._request.max_pages:
+                break
+            link = parse_url(self._waiting.popleft())
+            await asyncio.sleep(self._delay(link))
+            try:
+                page = await self._fetch(link, replace(self._options, check=self._check))
+            except (FetchError, Refused, Redirected) as error:
+                await self._skip(link.address, error)
+                outages = outages + 1 if _is_outage(error) else 0
+                if outages == _OUTAGES_IN_A_ROW:
+                    self._journal.note(f"stopped after {outages} failures in a row; run it again to resume")
+                    raise
+            else:
+                await self._keep(link.address, page, self._new_links(page))
+                outages = 0
+
+        for reason, count in self._skipped.items():
+            self._journal.note(f"{counted(count, 'link')} skipped: {reason}")
+        if self._waiting:
+            left = counted(len(self._waiting), "link")
+            self._journal.note(f"stopped at the limit with {left} left; raise --max-pages to go on")
+        self._journal.trace("site", self._folder, pages=len(self._read))
+
+    async def _begin(self, given: Url) -> None:
+        """Read the first page, which settles the folder, and take up any earlier crawl of it."""
+        if given.had_credentials:
+            self._journal.note("credentials removed from the URL")
+        url = self._web.spellings(given, self._request.allow_http)[0]
+        self._web.check_fetch(url)
+        await self._obey_robots(url)
+        page = await self._fetch(url, replace(self._options, check=self._check))
+        if page.url.origin != url.origin:  # its www. twin
+            await self._obey_robots(page.url)
+            self._check(page.url)
+        links = self._new_links(page)
+        self._folder = folder_of(page.url, links)
+        states = await asyncio.to_thread(
+            self._library.begin_crawl, self._folder, given.address, self._request.max_pages
+        )
+        self._read = {link for link, state in states.items() if state == "read"}
+        if self._read:
+            self._journal.note(f"resuming after {counted(len(self._read), 'page')}")
+        self._known = {*states, page.url.address}
+        self._waiting.extend(link for link in states if link not in self._read and link != page.url.address)
+        await self._keep(page.url.address, page, links)
+
+    async def _obey_robots(self, site: Url) -> None:
+        self._robots = await read_robots(
+            site, partial(self._fetch, options=replace(self._options, follow=True))
+        )
+        if self._robots.delay > 1:
+            self._journal.note(f"robots.txt asks for {self._robots.delay:g} s between pages")
+
+    async def _fetch(self, url: Url, options: FetchOptions) -> Page:
+        def pass_on_notes(event: Event) -> None:
+            if isinstance(event, Note):
+                self._journal.note(event.text)
+
+        # Each page has a journal of its own, or a long crawl would pile up its trace.
+        journal = Journal(listener=pass_on_notes)
+        journal.consents = self._journal.consents
+        return await self._web.fetch(journal, url, options)
+
+    def _check(self, url: Url) -> None:
+        """Every hop stays in the folder, and out of what robots.txt closes."""
+        if not f"{url.address}/".startswith(self._folder):
+            raise Denied(f"{url.address} is outside the folder.", "Add that URL itself.")
+        if not self._robots.allows(url):
+            message = f"The site's robots.txt closes {url.address} to crawlers."
+            raise Denied(message, "Read it with `webtui fetch`.")
+
+    def _new_links(self, page: Page) -> list[Url]:
+        links = []
+        for target in link_targets(page.document):
+            # Menus repeat on every page, and parsing them again would cost more than converting it.
+            if target not in self._absolute_targets:
+                with suppress(UsageError):
+                    links.append(self._web.spellings(page.url.join(target), self._request.allow_http)[0])
+            if "://" in target and len(self._absolute_targets) < 100_000:
+                self._absolute_targets.add(target)
+        return links
+
+    async def _keep(self, link: str, page: Page, links: list[Url]) -> None:
+        found = []
+        for url in links:
+            if len(self._known) < _LINKS_KEPT * self._request.max_pages and self._is_wanted(url):
+                self._known.add(url.address)
+                found.append(url.address)
+        self._waiting.extend(found)
+        stored = None
+        if page.storable:
+            stored = StoredPage(page.url.address, page.document, page.fetched_at, page.private)
+            self._read.add(stored.url)
+            self._known.add(stored.url)
+        else:
+            self._skipped["marked no-store"] += 1
+        await asyncio.to_thread(self._library.record_visit, self._folder, link, stored, found, not stored)
+        done = len(self._read)
+        self._journal.progress(link, done, min(self._request.max_pages, done + len(self._waiting)))
+
+    async def _skip(self, link: str, error: WebtuiError) -> None:
+        status = error.status if isinstance(error, HttpStatusError) else None
+        self._skipped[f"status {status}" if status else error.failure.code.replace("_", " ")] += 1
+        await asyncio.to_thread(
+            self._library.record_visit, self._folder, link, None, [], status in (404, 410)
+        )
+
+    def _is_wanted(self, url: Url) -> bool:
+        if url.address in self._known or not url.address.startswith(self._folder):
+            return False
+        if is_download(url) or not self._robots.allows(url):
+            self._skipped["an image or a download" if is_download(url) else "closed by robots.txt"] += 1
+            return False
+        return True
+
+    def _delay(self, site: Url) -> float:
+        usual = 0 if is_loopback(site.host) else self._web.resources.settings.config.library.delay_seconds
+        return max(usual, self._robots.delay)
+
+
+def _is_outage(error: WebtuiError) -> bool:
+    """The site or the network is down, as opposed to one link being bad."""
+    if isinstance(error, HttpStatusError):
+        return error.is_temporary
+    return error.failure.code in ("network", "timeout", "proxy", "tls")
