@@ -24,8 +24,8 @@ def test_the_cache_keeps_to_its_cap_by_dropping_the_oldest(tmp_path):
         cache.put(str(number), hop(30_000, number))
     cache.put("too big", hop(2_000_000, 999))
     assert cache.get("199") and not cache.get("0") and not cache.get("too big")
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= 1_000_000
     cache.close()
-    assert cache.path.stat().st_size < 1_100_000
 
 
 def test_its_files_are_private_to_the_user(webtui, site, home):
