@@ -28,9 +28,9 @@ def echo_ms(terminal: Terminal) -> float:
 
 
 def while_busy(terminal: Terminal, urls: list[str]) -> list[float]:
-    for url in urls:
+    for number, url in enumerate(urls, 1):
         terminal.press(f"\x0f{url}\r")  # ctrl+o
-        terminal.seconds_until("cancels")
+        terminal.seconds_until(f"{number} job")  # or the first keys would be timed behind these URLs
     terminal.press("\x0c")  # ctrl+l
     samples: list[float] = []
     busy_count, last_spin = 0, time.monotonic()

@@ -51,7 +51,8 @@ def parse_verbatim(text: str, language: str = "") -> Flow:
 def find_references(markdown: str) -> References:
     """The `[name]: url` definitions of a whole page, which any of its chunks may use."""
     found: References = {}
-    if definitions := _DEFINITION.findall(markdown) + _DEFINITION.findall("\n" + markdown[:2200])[:1]:
+    if "]:" in markdown:
+        definitions = _DEFINITION.findall("\n" + markdown[:2200])[:1] + _DEFINITION.findall(markdown)
         _parser().parse("\n\n".join(definitions[:_MOST_DEFINITIONS]), {"references": found})
     return found
 

@@ -56,7 +56,8 @@ class Research:
         """Load what the first answer needs while the person types, so that its arrival stalls no key."""
 
         def load() -> None:
-            import_module("webtui.engine.engine")
+            for module in ("webtui.engine.engine", "webtui.web.http"):
+                import_module(module)
             lay_out(parse("```python\n1\n```"), 80)
 
         await in_thread(load)
