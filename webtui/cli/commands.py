@@ -1,16 +1,17 @@
 """The tree of commands, and those that hand over to another front."""
 
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from webtui import __version__
-from webtui.cli import doctor, research, setup, stored
+from webtui.cli import doctor, output, research, setup, stored
+from webtui.cli.app import start_app
 from webtui.cli.options import agent_option, config_option, with_settings
 from webtui.config.settings import Settings, load_settings
-from webtui.core.errors import UsageError
+from webtui.core.errors import EXIT_CODES, EXIT_INTERRUPTED, UsageError
+from webtui.core.secrets import without_credentials
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -21,7 +22,7 @@ from webtui.core.errors import UsageError
 def webtui(context: click.Context, agent: str | None, config_file: Path | None) -> None:
     """Web research in the terminal, with evidence you can open. With no command, start the app."""
     if context.invoked_subcommand is None:
-        _start_app(load_settings(config_file, agent), None)
+        start_app(load_settings(config_file, agent))
     elif agent is not None or config_file is not None:
         example = (
             f"webtui {context.invoked_subcommand} … --{'config FILE' if agent is None else 'agent NAME'}"
@@ -34,7 +35,7 @@ def webtui(context: click.Context, agent: str | None, config_file: Path | None) 
 @with_settings
 def open_app(settings: Settings, words: tuple[str, ...]) -> None:
     """Start the app on a page or a question."""
-    _start_app(settings, " ".join(words))
+    start_app(settings, " ".join(words))
 
 
 @webtui.command()
@@ -48,12 +49,21 @@ def mcp(settings: Settings) -> None:
     serve(settings)
 
 
-def _start_app(settings: Settings, start: str | None) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UsageError("The app needs a terminal.", "In a script, use `webtui ask` or `webtui fetch`.")
-    from webtui.tui import run
-
-    run(settings, start)
+def dispatch(arguments: list[str]) -> int:
+    """Run the command that the arguments name. A mistake in them is a UsageError like any other."""
+    try:
+        return int(webtui.main(arguments, "webtui", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        output.say(error.format_message())
+        return EXIT_CODES["usage"]
+    except click.Abort:
+        return EXIT_INTERRUPTED
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "webtui"
+        hint = f"`{command} --help` shows how to use it."
+        if isinstance(error, click.NoSuchOption) and command == "webtui":
+            raise UsageError(f"Options such as {error.option_name} go after the command.", hint) from error
+        raise UsageError(without_credentials(error.format_message()), hint) from error
 
 
 for command in (

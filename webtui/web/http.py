@@ -4,9 +4,11 @@ It drives httpx's connection pools directly: its client has no hook for checking
 time, keeps cookies, and inflates a body without limit.
 """
 
+import asyncio
 import os
 import socket
 import ssl
+import threading
 import zlib
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
@@ -19,6 +21,7 @@ import httpx
 from msgspec import Struct
 
 from webtui import __version__
+from webtui.background.threads import in_thread
 from webtui.core.errors import FetchError, NetworkError, ProxyError, TlsError, TooLarge
 from webtui.core.url import Url
 from webtui.policy.addresses import is_plainly_private, is_public
@@ -33,6 +36,7 @@ _FAILURES = (
     httpcore.ProxyError,
     OSError,
 )
+_building_context = threading.Lock()
 
 
 class ConnectionLost(NetworkError):
@@ -61,6 +65,8 @@ class Reply(Struct, frozen=True):
 
 class Http:
     def __init__(self) -> None:
+        """Build it on a thread: it makes httpcore load its networking now, and not on the event loop."""
+        asyncio.run(httpcore.AnyIOBackend().sleep(0))
         self._pools: dict[tuple[object, ...], httpcore.AsyncConnectionPool] = {}
 
     async def request(
@@ -79,7 +85,7 @@ class Http:
         target = httpcore.URL(scheme=url.scheme, host=url.host, port=url.explicit_port, target=url.target)
         sent = {"Host": url.authority, "User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **headers}
         try:
-            exchange = self._pool(url, proxy, public_only).stream(
+            exchange = (await self._pool(url, proxy, public_only)).stream(
                 "GET" if post is None else "POST", target, headers=list(sent.items()), content=post
             )
             async with exchange as response:
@@ -100,27 +106,29 @@ class Http:
         while self._pools:
             await self._pools.popitem()[1].aclose()
 
-    def _pool(self, url: Url, proxy: httpx.Proxy | None, public_only: bool) -> httpcore.AsyncConnectionPool:
+    async def _pool(
+        self, url: Url, proxy: httpx.Proxy | None, public_only: bool
+    ) -> httpcore.AsyncConnectionPool:
         # Checked and unchecked connections never share a pool. A proxy resolves names itself.
         key = (url.scheme, (str(proxy.url), proxy.auth) if proxy else public_only)
-        if key not in self._pools:
-            via = None
-            if proxy:
-                proxy_tls = tls_context() if proxy.url.scheme == "https" else None
-                via = httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=proxy_tls)
-            self._pools[key] = httpcore.AsyncConnectionPool(
-                ssl_context=tls_context() if url.scheme == "https" else None,
-                proxy=via,
-                network_backend=Dialer(public_only and not proxy),
-                max_connections=None,
-                max_keepalive_connections=8,
-                keepalive_expiry=5,
-            )
-        return self._pools[key]
+        if key in self._pools:
+            return self._pools[key]
+        site_tls = await in_thread(tls_context) if url.scheme == "https" else None
+        proxy_tls = await in_thread(tls_context) if proxy and proxy.url.scheme == "https" else None
+        pool = httpcore.AsyncConnectionPool(
+            ssl_context=site_tls,
+            proxy=httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=proxy_tls) if proxy else None,
+            network_backend=Dialer(public_only and not proxy),
+            max_connections=None,
+            max_keepalive_connections=8,
+            keepalive_expiry=5,
+        )
+        return self._pools.setdefault(key, pool)
 
 
 def tls_context() -> ssl.SSLContext:
-    return _context_trusting(os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"))
+    with _building_context:  # requests that start together build one between them
+        return _context_trusting(os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"))
 
 
 @cache

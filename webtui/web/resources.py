@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -38,8 +37,8 @@ class Resources:
     async def http(self) -> "Http":
         """Loaded on first use and off the event loop: a cached page does not need it."""
         if self._http is None:
-            module = await in_thread(lambda: import_module("webtui.web.http"))
-            self._http = self._http or module.Http()
+            loaded = await in_thread(_load_http)
+            self._http = self._http or loaded
         return self._http
 
     @asynccontextmanager
@@ -55,3 +54,9 @@ class Resources:
         await self.workers.close()
         self.cache.close()
         self.store.close()
+
+
+def _load_http() -> "Http":
+    from webtui.web.http import Http
+
+    return Http()
