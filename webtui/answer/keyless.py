@@ -8,7 +8,7 @@ from functools import partial
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.local import local_answer
 from webtui.core.answer import LOCAL, Answer, Source
-from webtui.core.errors import TimedOut, error_from
+from webtui.core.errors import Failure, TimedOut, error_from
 from webtui.core.events import AnswerText
 from webtui.core.text import counted
 from webtui.core.url import Url, parse_url
@@ -48,11 +48,14 @@ class KeylessAnswerer:
                 await self._read(batch, question)
 
         sources = self._inquiry.tried()
-        failures = [(source.n, source.failure) for source in sources if source.failure]
+        unread: dict[Failure, str] = {}
+        for source in sources:
+            if source.failure:
+                unread[source.failure] = f"{unread.get(source.failure, '')}[{source.n}]"
         if not any(source.reading or source.snippet for source in sources):
-            raise error_from(failures[0][1])
-        for n, failure in failures:
-            self._journal.note(f"[{n}] was not read. {failure.message} {failure.hint}")
+            raise error_from(next(iter(unread)))
+        for failure, numbers in unread.items():
+            self._journal.note(f"{numbers} was not read. {failure.message.rstrip('.')}. {failure.hint}")
         return await self.from_sources(question, sources)
 
     async def from_sources(self, question: str, sources: Sequence[Source]) -> Answer:

@@ -18,7 +18,7 @@ def denied(action: str, decision: Decision) -> Denied:
 
 def private_address(host: str) -> PrivateAddress:
     return PrivateAddress(
-        f"webtui did not read {host}: it is a loopback or private address, and the URL was not typed.",
+        f"{host} is a private address, which webtui reads only from a URL that you type.",
         f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.',
     )
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec.structs import replace
 
-from webtui.core.errors import SearchFailed
+from webtui.core.errors import NetworkError, SearchFailed
 from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import duration, shorten
 from webtui.core.url import Url, parse_url
@@ -79,6 +79,9 @@ class Endpoint:
                 return await http.request(url, headers, max_bytes=_MAX_BYTES, public_only=False, post=post)
         except TimeoutError:
             raise SearchFailed(f"{url.authority} did not answer in time", "Try again later.") from None
+        except NetworkError as error:
+            hint = "Check your network and its URL under [search]. With --offline, the library answers."
+            raise SearchFailed(str(error), hint) from error
 
 
 def _complaint(body: bytes) -> str:
