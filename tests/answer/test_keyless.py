@@ -99,6 +99,14 @@ async def test_a_follow_up_keeps_the_topic_and_the_sources_numbers(start_engine,
     assert "widget" not in search.queries[-1]
 
 
+async def test_a_name_in_a_follow_up_replaces_the_topics_name(start_engine, site, search):
+    search.add(site.serve("/", SEATS))
+    engine, thread = start_engine(), Thread()
+    for question in ("What is the column limit in SQLite?", "And in PostgreSQL?"):
+        await engine.ask(Ask(question), thread=thread).outcome()
+    assert search.queries[-1] == "And in PostgreSQL? column limit"
+
+
 async def test_a_site_denied_during_the_job_is_not_quoted(start_engine, site, search, started, home):
     home.configure(fetch={"local_hosts": ["127.0.0.1", "docs.test"]})
     site.serve("/", SEATS)

@@ -25,6 +25,8 @@ _REFERS_BACK = re.compile(
     r"|\b(?:its?|they|them|their|those|these)\b|\b(?:that|this)\W*$",
     re.IGNORECASE,
 )
+_OTHER_CASE = re.compile(r"(?:and |but )?(?:what about|how about|in|on|for|with)\b", re.IGNORECASE)
+_NAME = re.compile(r"(?<= )[A-Z][\w+#-]+")
 
 
 class KeylessAnswerer:
@@ -71,9 +73,17 @@ class KeylessAnswerer:
         topic = next(
             (turn.question for turn in reversed(turns) if not _leans_back(turn.question)), turns[0].question
         )
-        words = [word for word in query_words(topic) if word.lower() not in question.lower()]
+        # In "and in PostgreSQL?" the new name takes the place of the old one.
+        replaced = _NAME.findall(topic) if _OTHER_CASE.match(question) and _NAME.search(question) else []
+        words = [
+            word
+            for word in query_words(topic)
+            if word.lower() not in question.lower() and word not in replaced
+        ]
         question = " ".join([question, *words])
         self._journal.note(f'read as a follow-up: "{question}"')
+        if replaced:
+            return question, []
         quoted = {quote.source for quote in turns[-1].answer.quotes} if turns[-1].answer else set()
         return question, [each.url for each in turns[-1].sources if each.n in quoted]
 
