@@ -94,8 +94,8 @@ class Policy(Struct, frozen=True):
     def _decide(self, url: Url | None) -> Decision:
         covering = [(rule, pattern) for rule in self.rules if (pattern := rule.cover(url)) is not None]
         if not covering:
-            default = f'the default of agent "{self.agent}" is {self.default} ({self.file})'
-            return Decision(self.default, f"no rule matches, and {default}")
+            reason = f'no rule matches, and the default of agent "{self.agent}" is {self.default}'
+            return Decision(self.default, reason if self.default == "allow" else f"{reason} ({self.file})")
         rule, pattern = max(covering, key=lambda found: _precedence(found[0]))
         summary = f"{rule.effect} {rule.capability} on {pattern}" if pattern else shorten(str(rule), 120)
         return Decision(rule.effect, f'rule "{summary}" for agent "{self.agent}" ({rule.place})', rule)
