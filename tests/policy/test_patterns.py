@@ -77,3 +77,10 @@ def test_a_narrowed_filter_passes_only_what_both_do():
 def test_the_two_domain_lists_cannot_be_combined():
     with pytest.raises(UsageError, match="cannot be combined"):
         DomainFilter(["a.test"], ["b.test"])
+
+
+@pytest.mark.parametrize(
+    "text", ["a.test", "*.a.test:8080/x/y.html", "https://a.test/x/", "https://a.test:443/"]
+)
+def test_the_quick_and_the_careful_parser_agree(text):
+    assert parse_pattern(text) == parse_pattern(f" {text} ")

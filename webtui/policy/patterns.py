@@ -14,7 +14,10 @@ from webtui.core.secrets import without_credentials
 from webtui.core.text import shorten
 from webtui.core.url import Url, ip_literal, normal_host, normal_path
 
-_PLAIN_HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
+_ALREADY_NORMAL = re.compile(
+    r"(?:https?://(?!.*:))?(\*\.)?((?:[a-z0-9-]{1,63}\.)+[a-z]{2,63})(?::([1-9]\d{0,3}))?((?:/\w[\w.-]*)*)/?",
+    re.ASCII,
+)
 _PATTERN = re.compile(
     r"(?:(?P<scheme>https?)://)?(?P<star>\*\.)?(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[^/:?#\s*]+))(?::(?P<port>\d{1,5}))?"
     r"(?P<path>/[^?#\s*,]*?)?(?:/\*{1,2})?(?:#\S*)?",
@@ -35,8 +38,9 @@ class Pattern(Struct, frozen=True, gc=False):
 
 
 def parse_pattern(text: str) -> Pattern:
-    if _PLAIN_HOST.fullmatch(text):  # block lists hold thousands of these
-        return Pattern(text, text)
+    if plain := _ALREADY_NORMAL.fullmatch(text):  # block lists hold thousands of these
+        star, name, number, path = plain.groups()
+        return Pattern(text, name, star is not None, int(number) if number else None, path)
     bare = text.strip()
     if ":" in bare and ip_literal(bare):
         bare = f"[{bare}]"
