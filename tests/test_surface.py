@@ -13,8 +13,8 @@ from tests.support.surface import commands, config_keys, error_codes
 from webtui.tui.actions import ACTIONS
 
 COMMANDS = {
-    "webtui": "--version",
-    "webtui open": "",
+    "webtui": "--offline --version",
+    "webtui open": "--offline",
     "webtui mcp": "",
     "webtui ask": "--allow-domain --block-domain --continue --json --offline --trace",
     "webtui search": "--allow-domain --block-domain --json --limit --offline --trace",
@@ -72,7 +72,7 @@ show_results show_answer show_page show_trace focus_sources zoom line_down line_
 half_page_down half_page_up go_to_top go_to_bottom open next_link previous_link go_back go_forward find
 find_next find_previous show_outline cycle_view reload open_in_browser copy_url copy_answer copy_code
 copy_selection new_thread previous_turn next_turn show_history export_thread delete_thread switch_agent
-show_rules deny_site switch_theme command_palette help quit
+show_rules deny_site switch_theme command_palette help quit read_over_http toggle_offline
 """
 SOURCE_KEYS = "n url title status cached fetched_at content_type mode chars_read chars_total"
 

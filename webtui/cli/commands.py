@@ -8,7 +8,7 @@ import click
 from webtui import __version__
 from webtui.cli import doctor, output, research, setup, stored
 from webtui.cli.app import start_app
-from webtui.cli.options import agent_option, config_option, with_settings
+from webtui.cli.options import agent_option, config_option, offline_option, with_settings
 from webtui.config.settings import Settings, load_settings
 from webtui.core.errors import EXIT_CODES, EXIT_INTERRUPTED, UsageError
 from webtui.core.secrets import without_credentials
@@ -18,24 +18,25 @@ from webtui.core.secrets import without_credentials
 @click.version_option(__version__, message="webtui %(version)s")
 @agent_option
 @config_option
+@offline_option
 @click.pass_context
-def webtui(context: click.Context, agent: str | None, config_file: Path | None) -> None:
+def webtui(context: click.Context, agent: str | None, config_file: Path | None, offline: bool) -> None:
     """Web research in the terminal, with evidence you can open. With no command, start the app."""
     if context.invoked_subcommand is None:
-        start_app(load_settings(config_file, agent))
-    elif agent is not None or config_file is not None:
-        example = (
-            f"webtui {context.invoked_subcommand} … --{'config FILE' if agent is None else 'agent NAME'}"
-        )
+        start_app(load_settings(config_file, agent), offline=offline)
+    elif agent is not None or config_file is not None or offline:
+        option = "--offline" if offline else "--config FILE" if agent is None else "--agent NAME"
+        example = f"webtui {context.invoked_subcommand} … {option}"
         raise UsageError("Options go after the command.", f"Write it as: {example}")
 
 
 @webtui.command("open")
 @click.argument("words", metavar="URL_OR_QUESTION", nargs=-1, required=True)
+@offline_option
 @with_settings
-def open_app(settings: Settings, words: tuple[str, ...]) -> None:
+def open_app(settings: Settings, words: tuple[str, ...], offline: bool) -> None:
     """Start the app on a page or a question."""
-    start_app(settings, " ".join(words))
+    start_app(settings, " ".join(words), offline)
 
 
 @webtui.command()

@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from webtui.config.settings import Settings
 
 
-def run(settings: "Settings", start: str | None = None) -> None:
+def run(settings: "Settings", start: str | None = None, offline: bool = False) -> None:
     """Run the app until the person quits. `start` is a URL or a question."""
     # Starting makes many objects and no garbage. The screen collects again after its first frame.
     gc.disable()
     try:
         from webtui.tui.app import WebtuiApp
 
-        app = WebtuiApp(settings, start)
+        app = WebtuiApp(settings, start, offline)
         app.run()
     finally:
         gc.enable()

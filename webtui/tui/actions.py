@@ -22,6 +22,8 @@ ASKING = (
     Action("focus_fetch", "ctrl+o e", "Type a URL to fetch", "Fetch"),
     Action("cycle_mode", "f8 m", "Change the fetch mode", "Mode"),
     Action("follow_redirect", "F", "Follow the reported redirect"),
+    Action("read_over_http", "U", "Try the failed page over plain http, unencrypted"),
+    Action("toggle_offline", "f12", "Work offline, or go online again"),
     Action("cancel", "escape", "Close a dialog, or cancel the newest job"),
     Action("show_jobs", "J", "List the running jobs, to cancel one"),
 )

@@ -11,12 +11,12 @@ class WebtuiApp(Shell):
     TITLE = "webtui"
     main: MainScreen
 
-    def __init__(self, settings: Settings, start: str | None = None) -> None:
+    def __init__(self, settings: Settings, start: str | None = None, offline: bool = False) -> None:
         super().__init__(settings)
-        self._start = start
+        self._start, self._starts_offline = start, offline
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self, self._start)
+        self.main = MainScreen(self, self._start, self._starts_offline)
         return self.main
 
     def perform(self, action: str, *arguments: object) -> bool:

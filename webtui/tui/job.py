@@ -48,6 +48,13 @@ class Job(Struct, eq=False):
     def source_for(self, url: str) -> Source | None:
         return self.pages.get(url) or next((each for each in self.sources.values() if each.url == url), None)
 
+    def was_upgraded(self, url: str) -> bool:
+        """Whether an http URL was tried as https."""
+        asked = {url, self.url}
+        return any(
+            step.about in asked and step.facts.get("change") == "upgraded to https" for step in self.steps
+        )
+
     def apply(self, event: events.Event) -> None:
         match event:
             case events.Progress():

@@ -5,10 +5,11 @@ from textual.widget import Widget
 
 from webtui.core.anchors import find_fragment
 from webtui.core.answer import Hit, Quote, Source
-from webtui.core.errors import UsageError
-from webtui.core.url import Url, parse_url
+from webtui.core.errors import Failure, UsageError
+from webtui.core.url import Url, absolute_url, parse_url
 from webtui.tui.desk import Desk
 from webtui.tui.floorplan import Tab
+from webtui.tui.hints import needs_plain_http
 from webtui.tui.job import Job
 from webtui.tui.panes.page import Page, View
 from webtui.tui.reader.links import PlacedLink
@@ -29,6 +30,12 @@ class _Stop(Struct):
     page: Page | None
     view: View
     bookmark: Bookmark
+
+
+class _Failed(Struct):
+    job: Job
+    url: str
+    failure: Failure
 
 
 class Navigator:
@@ -103,24 +110,56 @@ class Navigator:
         self._travel(self._forward, self._back, "There is nothing to go forward to.")
 
     def do_follow_redirect(self) -> None:
-        page = self._desk.page.page if self._desk.last_reader == "page" else None
-        job = page.job if page else self._research.turn
-        failure = page.failure if page else job.failure if job else None
-        if not (job and failure and failure.location):
+        failed = self._failed()
+        if not (failed and failed.failure.location):
             self._shell.tell("No redirect is waiting to be followed.")
-        elif job.redirects >= _MOST_REDIRECTS:
+        elif needs_plain_http(failed.failure):  # following would upgrade it, and end here again
+            self._shell.tell(
+                f"That page is unencrypted. {self._shell.keymap.hint('read_over_http')} reads it."
+            )
+        elif failed.job.redirects >= _MOST_REDIRECTS:
             self._shell.tell(f"This page has redirected {_MOST_REDIRECTS} times. Open it in a browser.")
         else:
-            following = self._research.follow_redirect(job, page.url if page else job.url, failure.location)
-            if following.question:
-                self._desk.show("answer")
-            else:
-                self._show(Page(following, fragment=failure.location.partition("#")[2]))
+            self._show_retry(self._research.follow_redirect(failed.job, failed.url, failed.failure.location))
+
+    def do_read_over_http(self) -> None:
+        failed = self._failed()
+        url = failed and absolute_url(
+            (needs_plain_http(failed.failure) and failed.failure.location) or failed.url
+        )
+        if failed and url:
+            self._show_retry(self._research.read_over_http(failed.job, url))
+            self._shell.tell(f"Until you quit, http links to {url.authority} are read unencrypted.")
+        else:
+            self._shell.tell("Plain http is only for a page that could not be read.")
 
     def do_reload(self) -> None:
-        if page := self._desk.page.page:
-            job = self._research.reload(page.job, page.url)
-            self._show(Page(job, fragment=page.fragment))
+        if not (page := self._page_in_view):
+            self._shell.tell("Open a page first, to fetch it again.")
+            return
+        self._show(Page(self._research.reload(page.job, page.url), fragment=page.fragment))
+        if self._research.offline:
+            self._shell.tell(
+                f"Offline, so nothing is fetched. {self._shell.keymap.hint('toggle_offline')} goes online."
+            )
+
+    @property
+    def _page_in_view(self) -> Page | None:
+        return self._desk.page.page if self._desk.last_reader == "page" else None
+
+    def _failed(self) -> _Failed | None:
+        """The failure that the reader shows."""
+        if page := self._page_in_view:
+            return _Failed(page.job, page.url, page.failure) if page.failure else None
+        turn = self._research.turn
+        return _Failed(turn, turn.url, turn.failure) if turn and turn.failure else None
+
+    def _show_retry(self, job: Job) -> None:
+        """It takes the place of the failure, which is not worth going back to."""
+        if job.question:
+            self._desk.show("answer")
+        else:
+            self._show(Page(job, fragment=job.url.partition("#")[2]))
 
     def _show(self, page: Page) -> None:
         page.refusal = self._research.refusal(page.url) if page.source else None
@@ -128,8 +167,7 @@ class Navigator:
         self._desk.show("page")
 
     def _here(self) -> _Stop:
-        desk = self._desk
-        page = desk.page.page if desk.last_reader == "page" else None
+        desk, page = self._desk, self._page_in_view
         view = page.view if page else "main content"
         bookmark = (desk.page if page else desk.answer).bookmark()
         return _Stop(desk.tab, desk.focused, self._research.turn, page, view, bookmark)

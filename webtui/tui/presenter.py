@@ -53,7 +53,7 @@ class Presenter:
 
         if turn is None:
             desk.answer.show_welcome(
-                welcome(research.settings.config, self._shell.keymap, self._shell.problems)
+                welcome(research.settings.config, self._shell.keymap, self._shell.problems, research.offline)
             )
         else:
             desk.answer.show_job(turn)
@@ -78,8 +78,9 @@ class Presenter:
 
     def draw_bars(self) -> None:
         desk, research, keymap = self._desk, self._research, self._shell.keymap
-        answerer = answerer_name(research.settings.config)
-        left = [span(" webtui ", "title"), span(" agent ", "muted"), span(research.agent)]
+        answerer = LOCAL if research.offline else answerer_name(research.settings.config)
+        left = [span(" webtui ", "title"), *[span(" offline ", "warning", "strong")] * research.offline]
+        left += [span(" agent ", "muted"), span(research.agent)]
         left += [span("  answers ", "muted"), span("local excerpts" if answerer == LOCAL else answerer)]
         running = research.running
         desk.header.show(

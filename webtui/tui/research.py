@@ -13,7 +13,7 @@ from webtui.core.errors import ConfigError, Failure
 from webtui.core.events import Approver, Done, Event, Results
 from webtui.core.outcome import Thread
 from webtui.core.secrets import without_credentials
-from webtui.core.url import absolute_url, shown_url
+from webtui.core.url import Url, absolute_url, shown_url
 from webtui.engine.requests import Ask, Fetch
 from webtui.render.layout import lay_out
 from webtui.render.parse import parse
@@ -24,15 +24,20 @@ if TYPE_CHECKING:
 
 
 class Research:
-    def __init__(self, settings: Settings, approver: Approver, changed: Callable[[], object]) -> None:
+    def __init__(
+        self, settings: Settings, approver: Approver, changed: Callable[[], object], offline: bool
+    ) -> None:
         self.changed = changed
         """Redraws the panes. While jobs run, the screen also does that by the clock."""
+        self.offline = offline
         self.thread = Thread()
         self.turns: list[Job] = []
         self.turn: Job | None = None
         """The one on screen."""
         self.running: list[Job] = []
         self._settings, self._approver = settings, approver
+        self._plain_origins: set[str] = set()
+        """Those that the person chose to read over http. The choice lasts until the app ends."""
 
     @cached_property
     def engine(self) -> "Engine":
@@ -75,6 +80,7 @@ class Research:
         self.changed()
 
     def ask(self, request: Ask) -> Job:
+        request = replace(request, offline=self.offline)
         job = Job(without_credentials(request.question))
         job.cancel = self.engine.ask(request, self._listener(job), self.thread).cancel
         return self._add(job)
@@ -84,6 +90,13 @@ class Research:
         if not request.prompt and not request.mode:
             request = replace(request, mode="full")
         job = Job(without_credentials(request.prompt), shown_url(request.url), request)
+        url = absolute_url(job.url)
+        request = replace(
+            request,
+            allow_http=bool(url and url.origin in self._plain_origins),
+            offline=self.offline,
+            refresh=request.refresh and not self.offline,
+        )
         job.cancel = self.engine.fetch(request, self._listener(job), self.thread).cancel
         return self._add(job)
 
@@ -96,6 +109,11 @@ class Research:
         following = self.fetch(replace(request, url=location, given_by="page", referrer=source_url))
         following.redirects = job.redirects + 1
         return following
+
+    def read_over_http(self, job: Job, url: Url) -> Job:
+        plain = replace(url, scheme="http")
+        self._plain_origins.add(plain.origin)
+        return self.fetch(replace(job.request or Fetch("", given_by="other"), url=str(plain)))
 
     def reload(self, job: Job, url: str) -> Job:
         request = job.request or Fetch(url, given_by="other")

@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#question"
 
-    def __init__(self, shell: Shell, start: str | None) -> None:
+    def __init__(self, shell: Shell, start: str | None, offline: bool) -> None:
         super().__init__()
         self._shell, self._start = shell, start
         self.desk = desk = Desk(shell.size, self._draw)
-        self.research = research = Research(shell.settings, self._approve, self._draw)
+        self.research = research = Research(shell.settings, self._approve, self._draw, offline)
         self._presenter = Presenter(shell, desk, research)
         self._approving = asyncio.Lock()
 
@@ -127,6 +127,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
             chosen.cancel()
         elif self._presenter.subject:
             self._navigator.open_source(self._presenter.subject, chosen)
+
+    def do_toggle_offline(self) -> None:
+        research = self.research
+        research.offline = not research.offline
+        self._draw()
+        if not research.offline:
+            self._shell.tell("Online.")
+        elif research.running:
+            self._shell.tell("Offline from the next job on. Those that are running stay online.")
+        else:
+            self._shell.tell("Offline: only the cache and the library are read.")
 
     def do_cancel(self) -> None:
         desk, running = self.desk, self.research.running

@@ -19,6 +19,7 @@ from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
 from webtui.core.text import clean, one_line
 from webtui.core.url import Url
+from webtui.tui.hints import next_step
 from webtui.tui.keymap import Keymap
 from webtui.tui.recall import Recall
 from webtui.tui.themes import DEFAULT_THEME, Themes
@@ -138,9 +139,8 @@ class Shell(App[None], inherit_bindings=False):
         try:
             yield
         except WebtuiError as error:
-            self.notify(
-                f"{error}\n{error.failure.hint}", markup=False, severity="error", timeout=_TOAST_SECONDS
-            )
+            text = f"{error}\n{next_step(error.failure, self.keymap)}"
+            self.notify(text, markup=False, severity="error", timeout=_TOAST_SECONDS)
 
     def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(clean(text))

@@ -80,7 +80,7 @@ def _is_local(job: Job) -> bool:
 def _paragraphs(job: Job, keymap: Keymap) -> Iterator[str]:
     yield f"## {as_text(shorten(job.question, 300))}"
     if job.failure:
-        yield failure_markdown(job.failure, keymap)
+        yield failure_markdown(job.failure, keymap, job.was_upgraded(job.url))
     if job.outcome and job.outcome.interrupted:
         yield f"**Interrupted.** Press {key(keymap, 'focus_search')} to ask again or go on."
     if job.text:

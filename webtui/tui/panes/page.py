@@ -90,7 +90,7 @@ class PagePane(Reader):
             return views.get(page.view) or views["main content"]
         paragraphs = [f"## {as_text(short_url(page.url))}"]
         if page.failure:
-            paragraphs.append(failure_markdown(page.failure, keymap))
+            paragraphs.append(failure_markdown(page.failure, keymap, page.job.was_upgraded(page.url)))
         elif page.job.is_running:
             paragraphs.append(f"*Reading…* {key(keymap, 'cancel')} cancels.")
         else:

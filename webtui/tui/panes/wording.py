@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from webtui.core.errors import Failure
 from webtui.core.markdown import escape
 from webtui.core.text import one_line
+from webtui.tui.hints import next_step
 from webtui.tui.keymap import Keymap
 
 
@@ -18,10 +19,10 @@ def key(keymap: Keymap, action: str) -> str:
     return f"`{keymap.hint(action)}`"
 
 
-def failure_markdown(failure: Failure, keymap: Keymap) -> str:
-    hint = as_text(failure.hint)
-    if failure.code == "redirected":
-        hint = f"Press {key(keymap, 'follow_redirect')} to follow it."
+def failure_markdown(failure: Failure, keymap: Keymap, was_upgraded: bool) -> str:
+    hint = as_text(next_step(failure, keymap, was_upgraded))
+    # A key or a command keeps its backticks, unless escaping has changed what is between them.
+    hint = re.sub(r"\\`([\w +]+)\\`", r"`\1`", hint)
     return f"**✗** {as_text(failure.message)}\n\n{hint}"
 
 
