@@ -3,6 +3,7 @@
 import gzip
 import json
 import ssl
+import sys
 import zlib
 
 import pytest
@@ -77,6 +78,24 @@ def test_a_fault_has_its_own_error(webtui, site, home, name):
     result = webtui("fetch", site.route("/", route), "--json")
     assert (result.code, result.error["code"]) == (1, code)
     assert cause in result.error["message"] and result.error["hint"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the memory limit")
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p>x" * 2_000_000,
+        "<p a b c d e f g h i>x" * 400_000,
+        "<p>" + "".join(f"<b class={n}>" for n in range(2000)) + "<p>x" * 2000,
+    ],
+    ids=["tags", "attributes", "formatting left open"],
+)
+def test_a_page_that_would_flood_memory_is_refused_and_the_next_is_read(webtui, site, page):
+    flood = site.route("/flood", lambda exchange: exchange.reply(page))
+    large = site.route("/large", lambda exchange: exchange.reply("<p>A widget holds 50 seats." * 30_000))
+    refused, read = map(json.loads, webtui("fetch", flood, large, "--json").out.splitlines())
+    assert refused["error"]["code"] == "too_large" and "280 MB of memory" in refused["error"]["message"]
+    assert "50 seats" in read["content"]
 
 
 @pytest.mark.parametrize(

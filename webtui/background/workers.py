@@ -31,14 +31,18 @@ class Workers:
         self._idle: list[Process] = []
         self._slots = asyncio.Semaphore(PROCESSES)
 
-    async def run(self, call: Callable[[], Result], size: float, deadline: Deadline) -> Result:
-        """`call` must pickle, as a `partial` of a module's function does."""
+    async def run(
+        self, call: Callable[[], Result], size: float, deadline: Deadline, max_memory: int | None = None
+    ) -> Result:
+        """`call` must pickle, as a `partial` of a module's function does. May raise `MemoryError`."""
         if size < self._inline_below:
             return call()
         async with self._slots, deadline.running():
             process = await self._free_process()
             try:
-                result, error = await _exchange(process, call)
+                result, error = await _exchange(process, (call, max_memory))
+                if isinstance(error, MemoryError):
+                    raise error  # a process does not give such a heap back
             except BaseException as stop:
                 await _kill(process)
                 if isinstance(stop, asyncio.IncompleteReadError | ConnectionError):
@@ -70,9 +74,9 @@ class Workers:
         return process
 
 
-async def _exchange(process: Process, call: object) -> tuple[object, Exception | None]:
+async def _exchange(process: Process, request: object) -> tuple[object, Exception | None]:
     assert process.stdin and process.stdout
-    process.stdin.write(pickle.dumps(call))
+    process.stdin.write(pickle.dumps(request))
     await process.stdin.drain()
     length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
     return cast(tuple[object, Exception | None], pickle.loads(await process.stdout.readexactly(length)))

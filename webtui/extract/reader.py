@@ -7,7 +7,7 @@ is a generator: what comes before its `yield` runs on the way in, and what comes
 import re
 from collections.abc import Callable, Generator, Iterator
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from webtui.core.markdown import fenced
 from webtui.core.text import one_line
@@ -42,7 +42,10 @@ def read_page(html: str, url: str) -> Page:
     if _XHTML in html[:2000]:
         # An HTML parser takes <script/> as an opening tag, and the rest of the page as its script.
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    try:
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    except SelectolaxError as error:
+        raise MemoryError from error  # any text parses as HTML, so nothing else can go wrong
     base = Base(url)
     if tree.head and (declared := tree.head.css_first("base[href]")):
         base = Base(base.absolute(declared.attributes["href"] or "") or url)

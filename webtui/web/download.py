@@ -2,13 +2,14 @@
 
 import asyncio
 import math
+import re
 import time
 from functools import partial
 
 from httpx import Headers
 from msgspec.structs import replace
 
-from webtui.core.errors import HttpStatusError, UsageError
+from webtui.core.errors import HttpStatusError, TooLarge, UsageError
 from webtui.core.journal import milliseconds_since
 from webtui.core.page import Document
 from webtui.core.text import one_line, rounded
@@ -25,6 +26,12 @@ ACCEPT = "text/markdown, text/html, */*"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _RETRY_PAUSE_SECONDS = 0.25
 _BYTES_PER_TAG = 25
+_LARGE_ANYWAY = 1_000_000
+_FORMATTING_TAG = re.compile(
+    rb"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]", re.IGNORECASE
+)
+# What a conversion may use. A page of tiny tags takes a hundred times its size, and a PDF can be a bomb.
+_LEAST_MEMORY, _MEMORY_PER_BYTE = 280_000_000, 28
 
 
 class Download:
@@ -84,9 +91,17 @@ class Download:
         self._show("converting", len(reply.body))
         started = time.monotonic()
         convert = partial(to_document, reply.body, content_type, self._url.address)
-        document = await self._resources.workers.run(
-            convert, _effort(reply.body, content_type), self._trip.deadline
-        )
+        max_bytes = self._resources.settings.config.fetch.max_bytes
+        max_memory = max(_LEAST_MEMORY, _MEMORY_PER_BYTE * max_bytes)
+        try:
+            document = await self._resources.workers.run(
+                convert, _effort(reply.body, content_type), self._trip.deadline, max_memory
+            )
+        except MemoryError as error:
+            raise TooLarge(
+                f"{self._url.address} needs more than {max_memory // 10**6:,} MB of memory to convert.",
+                "Look for a smaller page, or raise fetch.max_bytes, which raises this limit too.",
+            ) from error
         self._trip.trace("convert", self._url, chars=len(document.markdown), ms=milliseconds_since(started))
         return document
 
@@ -135,4 +150,7 @@ def _effort(body: bytes, content_type: str) -> float:
     if is_passthrough(content_type) or not is_supported(content_type):
         return 0
     # Deep nesting takes the parser quadratic time, so a page of many tags counts as a large one.
-    return max(len(body), _BYTES_PER_TAG * body.count(b"<"))
+    # It also copies each formatting tag that was left open into every later paragraph.
+    slashes = _FORMATTING_TAG.findall(body, endpos=_LARGE_ANYWAY)
+    left_open = max(slashes.count(b"") - slashes.count(b"/"), 0)
+    return max(len(body), (_BYTES_PER_TAG + left_open) * body.count(b"<"))
