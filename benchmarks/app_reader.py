@@ -26,7 +26,7 @@ class WithMarkdown(App[None]):
     def compose(self) -> ComposeResult:
         yield from (Static("ready"), Markdown())
 
-    async def key_x(self) -> None:
+    async def key_f1(self) -> None:
         await self.query_one(Markdown).update(PAGE)
 
 
@@ -36,7 +36,7 @@ class WithReader(Shell):
     def compose(self) -> ComposeResult:
         yield from (Static("ready"), Reader())
 
-    def key_x(self) -> None:
+    def do_help(self) -> None:
         self.query_one(Reader).show(plain_document(PAGE))
 
 
@@ -44,7 +44,7 @@ def paint_and_resize_ms(widget: str) -> tuple[float, float]:
     with python(__file__, widget) as terminal:
         terminal.seconds_until("ready")
         terminal.settle()
-        terminal.press("x")
+        terminal.press("\x1bOP")  # F1, which the reader leaves to the app
         paint = max(terminal.seconds_until(FIRST_WORD), terminal.settle(QUIET_SECONDS))
         terminal.resize(120, 40)
         return 1000 * paint, 1000 * terminal.settle(QUIET_SECONDS)
