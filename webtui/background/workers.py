@@ -19,6 +19,7 @@ from webtui.core.errors import Unreadable
 
 Result = TypeVar("Result")
 PROCESSES = 2
+LARGE = 500_000  # characters; from here on, work always gets a process
 _LOWEST_PRIORITY = 19
 
 
@@ -26,7 +27,7 @@ class Workers:
     def __init__(self, interactive: bool) -> None:
         """An interactive front has keys to answer meanwhile. A command has nothing else to do."""
         # Below this many characters, working in place beats starting a process.
-        self._inline_below = 20_000 if interactive else 500_000
+        self._inline_below = 20_000 if interactive else LARGE
         self._yields_processor = interactive and sys.platform != "win32"
         self._idle: list[Process] = []
         self._slots = asyncio.Semaphore(PROCESSES)

@@ -5,6 +5,7 @@ and the only way to the engine), `desk` (the panes) and the performers of the ac
 """
 
 import gc
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 def run(settings: "Settings", start: str | None = None, offline: bool = False) -> None:
     """Run the app until the person quits. `start` is a URL or a question."""
+    # Textual reads this on import. At its 60, a key that follows a spinner frame waits up to 17 ms to show.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     # Starting makes many objects and no garbage. The screen collects again after its first frame.
     gc.disable()
     try:

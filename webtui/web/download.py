@@ -9,6 +9,7 @@ from functools import partial
 from httpx import Headers
 from msgspec.structs import replace
 
+from webtui.background.workers import LARGE
 from webtui.core.errors import HttpStatusError, TooLarge, UsageError
 from webtui.core.journal import milliseconds_since
 from webtui.core.page import Document
@@ -26,7 +27,6 @@ ACCEPT = "text/markdown, text/html, */*"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _RETRY_PAUSE_SECONDS = 0.25
 _BYTES_PER_TAG = 25
-_LARGE_ANYWAY = 1_000_000
 _FORMATTING_TAG = re.compile(
     rb"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]", re.IGNORECASE
 )
@@ -149,8 +149,10 @@ def _effort(body: bytes, content_type: str) -> float:
         return math.inf  # the PDF library is not thread-safe, and a small file can keep it busy for ever
     if is_passthrough(content_type) or not is_supported(content_type):
         return 0
+    if len(body) >= LARGE:
+        return len(body)  # counting its tags would only hold up the keys
     # Deep nesting takes the parser quadratic time, so a page of many tags counts as a large one.
     # It also copies each formatting tag that was left open into every later paragraph.
-    slashes = _FORMATTING_TAG.findall(body, endpos=_LARGE_ANYWAY)
+    slashes = _FORMATTING_TAG.findall(body)
     left_open = max(slashes.count(b"") - slashes.count(b"/"), 0)
     return max(len(body), (_BYTES_PER_TAG + left_open) * body.count(b"<"))
