@@ -15,6 +15,7 @@ PAGES = {
     "thai": "# การตั้งค่า\n\nค่าเริ่มต้นของการเชื่อมต่อคือสามสิบวินาที",
     "russian": "# Настройки\n\nСоединения закрываются через минуту.",
     "hindi": "# सेटिंग\n\nकनेक्शन तीस सेकंड में बंद होता है।",
+    "code": "# `spawn(*, argv)`\n\n**Pass** [`argv[0]`](https://a.test/) as x \\* y or `a | b`.",
     "french": "# Réglages\n\nLe délai est réglé à trente secondes.",
 }
 
@@ -51,6 +52,7 @@ def test_questions_as_people_type_them_in_any_script(search, question, page):
 
 def test_a_snippet_is_the_pages_own_text(search):
     assert search("既定値")[0].snippet == "設定: 接続の既定値は30秒です。"
+    assert search("spawn")[0].snippet == "spawn(*, argv): Pass argv[0] as x * y or a | b."
 
 
 @pytest.mark.parametrize(

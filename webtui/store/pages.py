@@ -11,7 +11,9 @@ from webtui.store.fulltext import indexed
 
 SECTIONS_PER_PAGE = 65536
 _SECTION_CHARS = 2500
-_MARKUP = re.compile(r"\]\([^()\s]*\)|[\[`*\\|]")
+_MARKUP = re.compile(
+    r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?P=ticks)|\\(?P<escaped>\W|_)|\]\([^()\s]*\)|[\[`*|]", re.DOTALL
+)
 _ONLY_LINKS = re.compile(r"[ \t]*+(?:[-*+]|\d+\.)?(?:[ ,·|]*+\[(?:\\.|[^\]\\])*+\]\([^()\s]*+\))++\s*")
 _LINKS_IN_AN_INDEX = 5
 
@@ -92,4 +94,5 @@ def _is_index(markdown: str) -> bool:
 
 
 def _searchable(markdown: str) -> str:
-    return indexed(_MARKUP.sub("", markdown))
+    """Without its markup, since snippets are cut from it. In code, a star or a bracket is text."""
+    return indexed(_MARKUP.sub(lambda found: found["code"] or found["escaped"] or "", markdown))
