@@ -42,6 +42,12 @@ def top_level_blocks(text):
     return [token.type for token in parser().parse(text) if token.level == 0 and token.nesting >= 0]
 
 
+def test_a_heading_of_one_word_keeps_its_long_parent():
+    parent = "exception processes.CalledProcessErrorWithOutput"
+    page = f"## {parent}\n\nRaised on failure.\n\n### returncode\n\nThe negative signal number."
+    assert ask("negative signal number", page).text.startswith(f"**{parent} › returncode** [1]")
+
+
 def test_a_setting_is_answered_with_its_own_default_and_never_a_neighbours():
     page = f"{FILLER}\n\n{SETTINGS}"
     answer = ask("default of checkpoint_timeout", page)

@@ -26,6 +26,11 @@ def test_full_is_exactly_the_text():
     assert reading.chars_read == reading.chars_total
 
 
+def test_a_selection_of_everything_counts_as_the_whole_page():
+    reading = read(document("# Pools\n\nConnections are recycled.\n"), "selective", "recycled")
+    assert reading.chars_read == reading.chars_total
+
+
 def test_truncated_is_the_start():
     reading = read(document(FILLER), "truncated")
     assert (reading.text, reading.spans, reading.notes) == (FILLER[:8000], ((0, 8000),), ())

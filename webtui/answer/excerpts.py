@@ -33,7 +33,9 @@ def section_title(markdown: str, labels: Sequence[Block]) -> str:
     headings = [markdown[label.start : label.end] for label in labels if label.kind == "heading"]
     titles = [title for heading in headings[-2:] if (title := " / ".join(_plain_lines(heading)))]
     path = " › ".join(titles)
-    return path if len(path) <= _TITLE_WITH_PARENT else titles[-1]
+    # A single word, such as an attribute's name, says too little alone.
+    limit = _TITLE_WITH_PARENT if titles and " " in titles[-1] else _TITLE_LIMIT
+    return path if len(path) <= limit else titles[-1]
 
 
 def label_line(title: str, n: int, snippet_only: bool) -> str:

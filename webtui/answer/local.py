@@ -34,7 +34,7 @@ def local_answer(question: str, sources: Sequence[Source]) -> Answer:
     with_snippets = [source for source in sources if source.snippet.strip()]
     evidence = _Evidence(question, read or with_snippets)
 
-    parts = [] if read or not with_snippets else ["No page could be read, so this answer is snippet-only."]
+    parts = [] if read or not with_snippets else ["No page was read, so this answer is snippet-only."]
     if doubt := evidence.doubt():
         parts.append(doubt)
     quotes: list[Quote] = []
