@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _INLINE_SYNTAX = re.compile(r"[\\`*\[\]]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)")
 _BLOCK_START = re.compile(r"^(?P<number>\d*)(?P<mark>(?<=\d)[.)](?=\s|$)|^[-+#>=|~])")
 _BACKTICKS = re.compile(r"`+")
+_CODE_ESCAPE_OR_TARGET = r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?P=ticks)|\\(?P<escaped>\W|_)|\]\([^()\s]*\)"
 _UNSAFE_IN_TARGET = str.maketrans({"(": "%28", ")": "%29", " ": "%20", "<": "%3C", ">": "%3E", "\\": "%5C"})
 
 
@@ -31,6 +32,12 @@ def escape(text: str) -> str:
 def escape_line(text: str) -> str:
     """Like `escape`, for text that starts a line, where it could also open a block."""
     return _BLOCK_START.sub(r"\g<number>\\\g<mark>", escape(text))
+
+
+def without_markup(markdown: str, marks: str = "*[") -> str:
+    """Roughly the plain text, where a full parse is too slow. Each of `marks` is dropped outside code."""
+    markup = re.compile(f"{_CODE_ESCAPE_OR_TARGET}|[{re.escape(marks)}]", re.DOTALL)
+    return markup.sub(lambda found: found["code"] or found["escaped"] or "", markdown)
 
 
 def link(label: str, url: str) -> str:

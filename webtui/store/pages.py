@@ -5,15 +5,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 
 from webtui.core.anchors import headings
+from webtui.core.markdown import without_markup
 from webtui.core.page import Document
 from webtui.store.database import release_documents, save_document
 from webtui.store.fulltext import indexed
 
 SECTIONS_PER_PAGE = 65536
 _SECTION_CHARS = 2500
-_MARKUP = re.compile(
-    r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?P=ticks)|\\(?P<escaped>\W|_)|\]\([^()\s]*\)|[\[`*|]", re.DOTALL
-)
 _ONLY_LINKS = re.compile(r"[ \t]*+(?:[-*+]|\d+\.)?(?:[ ,·|]*+\[(?:\\.|[^\]\\])*+\]\([^()\s]*+\))++\s*")
 _LINKS_IN_AN_INDEX = 5
 
@@ -94,5 +92,5 @@ def _is_index(markdown: str) -> bool:
 
 
 def _searchable(markdown: str) -> str:
-    """Without its markup, since snippets are cut from it. In code, a star or a bracket is text."""
-    return indexed(_MARKUP.sub(lambda found: found["code"] or found["escaped"] or "", markdown))
+    """Without its markup, since snippets are cut from it."""
+    return indexed(without_markup(markdown, marks="*[`|"))

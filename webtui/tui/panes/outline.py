@@ -1,16 +1,13 @@
 """A document's headings, to jump to."""
 
-import re
 from bisect import bisect_right
 
 from webtui.core.anchors import headings
+from webtui.core.markdown import without_markup
 from webtui.tui.reader.widget import Reader
 from webtui.tui.widgets.dialogs import Picker
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry
-
-# A full parse of each title would take seconds on a page with thousands.
-_MARKUP = re.compile(r"`+([^`]*)`+|\\(.)|\]\([^()\s]*\)|[*\[]")
 
 
 def outline(reader: Reader) -> Picker[int] | None:
@@ -20,12 +17,8 @@ def outline(reader: Reader) -> Picker[int] | None:
         return None
     top = min(level for _, level, _ in found)
     entries = [
-        Entry(offset, [span("  " * (level - top) + _MARKUP.sub(_text, title), *(["strong"] * (level < 3)))])
+        Entry(offset, [span("  " * (level - top) + without_markup(title), *(["strong"] * (level < 3)))])
         for offset, level, title in found
     ]
     here = reader.document.block_offset(reader.viewport.anchor)
     return Picker("Outline", entries, cursor=bisect_right(found, here, key=lambda heading: heading[0]) - 1)
-
-
-def _text(markup: re.Match[str]) -> str:
-    return markup[1] or markup[2] or ""
