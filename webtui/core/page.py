@@ -39,8 +39,6 @@ class Reading(Struct, frozen=True):
 
     @property
     def chars_read(self) -> int:
-        if len(self.spans) == 1 and self.text.strip() == self.document.markdown.strip():
-            return self.chars_total  # blank space at the ends is no loss
         return sum(end - start for start, end in self.spans)
 
     @property

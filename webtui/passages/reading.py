@@ -40,7 +40,10 @@ def _selective(document: Document, terms: str, limit: int) -> Reading | None:
             notes = ("the main content had no good match, so the whole page was searched",)
     if not spans:
         return None
-    return Reading(document, "selective", terms, joined(document.markdown, spans), tuple(spans), notes)
+    text = joined(document.markdown, spans)
+    if text.strip() == document.markdown.strip():  # blank space at the ends is no loss
+        spans = [(0, len(document.markdown))]
+    return Reading(document, "selective", terms, text, tuple(spans), notes)
 
 
 def _truncated(document: Document, terms: str, fragment: str, limit: int) -> Reading:
