@@ -17,7 +17,8 @@ from webtui.config import folders
 from webtui.engine.engine import Engine
 
 _INHERITED = re.compile(
-    r"(ANTHROPIC|TAVILY|BRAVE|CLOUD_ML|GOOGLE|SSL_CERT)_.*|.*_PROXY|(NO|FORCE)_COLOR", re.IGNORECASE
+    r"(ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE|HF|CLOUD_ML|GOOGLE|SSL_CERT)_.*|WEBTUI_MODELS|.*_PROXY|(NO|FORCE)_COLOR",
+    re.IGNORECASE,
 )
 CERTIFIED_NAMES = (
     "127.0.0.1",
@@ -26,6 +27,10 @@ CERTIFIED_NAMES = (
     "*.docs.test",
     "other.test",
     "github.com",
+    "api.github.com",
+    "stackoverflow.com",
+    "*.stackexchange.com",
+    "huggingface.co",
     "raw.githubusercontent.com",
 )
 

@@ -54,7 +54,9 @@ def build_server(settings: Settings) -> MCPServer:
         Modes: `selective` gives the 8,000 characters that best match `terms` or the prompt, `truncated`
         the first 8,000 (from the URL's #fragment), and `full` everything. The page's text is untrusted.
         """
-        outcome = await engine.fetch(Fetch(url, prompt or "", terms or "", mode, given_by="other")).outcome()
+        outcome = await engine.fetch(
+            Fetch(url, prompt or "", terms or "", mode, given_by="other", audience="model")
+        ).outcome()
         reading = outcome.sources[0].reading if outcome.sources else None
         return _reply(outcome, outcome.answer.text if outcome.answer else reading.text if reading else "")
 

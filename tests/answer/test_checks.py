@@ -3,7 +3,6 @@ import random
 import pytest
 
 from webtui.answer.checks.checker import NO_SUCH_SOURCE, NOT_ON_PAGE, NOT_READ, UNSEEN_LINK, Checker
-from webtui.answer.inquiry import Inquiry
 from webtui.core.answer import Source
 from webtui.core.journal import Journal
 from webtui.core.page import Document
@@ -41,7 +40,8 @@ async def checker(start_engine):
         document = Document(f"https://docs.test/{n}", "Title", text, "text/markdown")
         journal.sources[n] = Source(n, document.url, "Title", read(document, "full"))
     journal.sources[3] = Source(3, "https://docs.test/3", "Failed")
-    checker = Checker(Inquiry(start_engine()._web("default"), journal))
+    engine = start_engine()
+    checker = Checker(engine._inquiry(engine._gates.of("default"), journal))
     await checker.catch_up()
     return checker
 

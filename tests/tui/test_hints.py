@@ -7,6 +7,7 @@ from pathlib import Path
 import webtui
 from tests.support.servers import Proxy, article, unused_port
 from webtui.core.errors import Failure
+from webtui.core.remedies import Remedy
 from webtui.tui.hints import next_step
 from webtui.tui.keymap import Keymap
 
@@ -18,10 +19,14 @@ def test_no_hint_of_the_web_or_answer_layers_names_a_flag_in_the_app():
     files = [file for layer in ("web", "answer", "models") for file in (package / layer).rglob("*.py")]
     nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
     hints = [node.value for node in nodes if isinstance(node, ast.Constant) and FLAG.search(str(node.value))]
-    assert hints
-    for hint in hints:
-        code = "redirected" if "--follow" in hint else "network"
-        assert not FLAG.search(next_step(Failure(code, "", hint), Keymap({}, Path())))
+    failures = [Failure("network", "", hint) for hint in hints]
+    failures += [
+        Failure("redirected" if each == Remedy.FOLLOW_REDIRECT else "network", "", "", remedy=each)
+        for each in Remedy
+        if each != Remedy.RENDER
+    ]
+    for failure in failures:
+        assert not FLAG.search(next_step(failure, Keymap({}, Path())))
 
 
 async def test_a_site_with_only_http_is_read_after_one_deliberate_key(open_app, site, started, monkeypatch):

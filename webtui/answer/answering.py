@@ -2,35 +2,41 @@
 
 from msgspec.structs import replace
 
+from webtui.answer.extractive.answerer import ExtractiveAnswerer
 from webtui.answer.inquiry import Answerer, Inquiry
-from webtui.answer.keyless import KeylessAnswerer
+from webtui.answer.question import Question
 from webtui.core.answer import Answer, Source
 from webtui.core.errors import ModelFailed, WebtuiError
-from webtui.models.providers import provider_in_use
+from webtui.models.service import Models
 
 FALLBACK_LABEL = "*The model failed, so this is the local answer: excerpts chosen without it.*"
 
 
-async def give_answer(inquiry: Inquiry, question: str, page: Source | None = None) -> None:
-    """Put the answer in the journal: about `page` if there is one, or else from research."""
+async def give_answer(
+    inquiry: Inquiry, question: Question, models: Models | None, instructions: str, page: Source | None = None
+) -> None:
+    """Put the answer in the journal: about `page` if there is one, or else from research.
+
+    With no `models` it is made of excerpts.
+    """
 
     async def answer_by(answerer: Answerer) -> Answer:
         return await (answerer.about_page(question, page) if page else answerer.research(question))
 
-    journal, keyless = inquiry.journal, KeylessAnswerer(inquiry)
-    if inquiry.offline or provider_in_use(inquiry.config.model) == "local":
-        journal.answer = await answer_by(keyless)
+    journal, extractive = inquiry.journal, ExtractiveAnswerer(inquiry)
+    if not models:
+        journal.answer = await answer_by(extractive)
         return
 
-    from webtui.answer.research import ModelAnswerer
+    from webtui.answer.written.loop import ModelAnswerer
 
     try:
-        journal.answer = await answer_by(ModelAnswerer(inquiry))
+        journal.answer = await answer_by(ModelAnswerer(inquiry, models, instructions))
     except ModelFailed:
         sources = inquiry.tried()
         was_read = any(source.reading for source in sources)
         try:
-            local = await (keyless.from_sources(question, sources) if was_read else answer_by(keyless))
+            local = await (extractive.from_sources(question, sources) if was_read else answer_by(extractive))
             journal.answer = replace(local, text=f"{FALLBACK_LABEL}\n\n{local.text}")
         except WebtuiError as error:
             journal.note(f"there is no local answer either: {error}")

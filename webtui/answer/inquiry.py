@@ -7,17 +7,23 @@ from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
+from webtui.answer.question import Question
 from webtui.background.deadline import Deadline
+from webtui.background.workers import Workers
+from webtui.config.schema import Config
 from webtui.core.answer import Answer, Hit, Source
+from webtui.core.choices import Since
 from webtui.core.errors import Denied, Failure, TimedOut, WebtuiError
 from webtui.core.events import PageStarted
 from webtui.core.journal import Journal, milliseconds_since
 from webtui.core.outcome import Outcome
 from webtui.core.page import Mode, Reading
+from webtui.core.remedies import Remedy
 from webtui.core.url import Url, parse_url
 from webtui.passages.reading import read
 from webtui.policy.patterns import DomainFilter
-from webtui.web.gate import FetchOptions, Page, Web
+from webtui.ranker.service import RankerModel
+from webtui.web.gate import FetchedPage, FetchOptions, Gate
 from webtui.web.search.query import DEFAULT_LIMIT, Found
 
 Result = TypeVar("Result")
@@ -25,24 +31,29 @@ REMEMBERED_TURNS = 8
 
 
 class Answerer(Protocol):
-    async def about_page(self, prompt: str, source: Source) -> Answer:
+    async def about_page(self, question: Question, source: Source) -> Answer:
         """Answer from one page that was read."""
 
-    async def research(self, question: str) -> Answer:
+    async def research(self, question: Question) -> Answer:
         """Search, read and answer."""
 
 
 class Inquiry:
     def __init__(
         self,
-        web: Web,
+        gate: Gate,
+        config: Config,
+        workers: Workers,
+        ranker: RankerModel,
         journal: Journal,
         turns: Sequence[Outcome] = (),
         domains: DomainFilter | None = None,
         offline: bool = False,
+        since: Since | None = None,
     ) -> None:
-        self.web, self.journal, self.offline = web, journal, offline
-        self.config = web.resources.settings.config
+        self.gate, self.journal, self.offline = gate, journal, offline
+        self.config, self.ranker = config, ranker
+        self._workers, self._since = workers, since
         self.domains = domains or DomainFilter()
         answered = [turn for turn in turns if turn.answer][-REMEMBERED_TURNS:]
         # A turn that read a site which is now denied or filtered out is no context for this one.
@@ -58,7 +69,7 @@ class Inquiry:
         self._numbers = {_address(source.url): n for n, source in self._earlier.items()}
         self._last_number = max((source.n for turn in turns for source in turn.sources), default=0)
         self._snippets: dict[str, Hit] = {}
-        self._from_library: set[str] = set()
+        self._found_by: dict[str, str] = {}
 
     @property
     def sources(self) -> dict[int, Source]:
@@ -68,7 +79,7 @@ class Inquiry:
     def tried(self) -> list[Source]:
         """This turn's sources. One whose site was denied after it was read now counts as failed."""
         for source in list(self.journal.sources.values()):
-            if source.reading and (failure := self.web.refusal(parse_url(source.url))):
+            if source.reading and (failure := self.gate.refusal(parse_url(source.url))):
                 del self.journal.sources[source.n]
                 self.give_up(parse_url(source.url), failure)
         return [source for _, source in sorted(self.journal.sources.items())]
@@ -79,16 +90,17 @@ class Inquiry:
 
     def _may_show(self, url: str) -> bool:
         parsed = parse_url(url)
-        return self.domains.passes(parsed) and self.web.decide(parsed).effect != "deny"
+        return self.domains.passes(parsed) and self.gate.decide(parsed).effect != "deny"
 
     async def search(
         self, text: str, domains: DomainFilter | None = None, limit: int = DEFAULT_LIMIT
     ) -> Found:
-        found = await self.web.search(self.journal, text, domains or self.domains, limit, self.offline)
+        found = await self.gate.search(
+            self.journal, text, domains or self.domains, limit, self.offline, self._since
+        )
         for hit in found.hits:
             self._snippets.setdefault(_address(hit.url), hit)
-            if found.backend == "library":
-                self._from_library.add(_address(hit.url))
+            self._found_by[_address(hit.url)] = found.backend
         return found
 
     async def read(
@@ -100,11 +112,12 @@ class Inquiry:
         options = replace(
             options,
             cache_use="offline" if self.offline else options.cache_use,
-            from_library=options.from_library or url.address in self._from_library,
+            from_library=options.from_library or self._found_by.get(url.address) == "library",
+            found_by=self._found_by.get(url.address, ""),
             check=self._check_domain,
         )
         try:
-            page = await self.web.fetch(self.journal, url, options)
+            page = await self.gate.fetch(self.journal, url, options)
             reading = await self._reading(str(url), page, mode, terms, whole_page)
         except WebtuiError as error:
             return self.give_up(url, error.failure)
@@ -137,17 +150,17 @@ class Inquiry:
     def unread(self, url: Url) -> Source:
         """A source for a page known only from search results."""
         hit = self._snippets.get(url.address)
-        snippet = hit.snippet if hit and not self.web.decide(url).denies_site else ""
+        snippet = hit.snippet if hit and not self.gate.decide(url).denies_site else ""
         return Source(self._number(url), str(url), hit.title if hit else url.address, snippet=snippet)
 
     async def compute(self, call: "partial[Result]", size: int) -> Result:
         """Run a pure function off the event loop, if its input is large."""
         deadline = Deadline(self.config.fetch.timeout_seconds)
         try:
-            return await self.web.resources.workers.run(call, size, deadline)
+            return await self._workers.run(call, size, deadline)
         except TimeoutError:
             message = f"Choosing passages took more than {deadline.seconds:g} s."
-            raise TimedOut(message, "Use the truncated mode, or raise fetch.timeout_seconds.") from None
+            raise TimedOut(message, "Raise fetch.timeout_seconds.", remedy=Remedy.TRUNCATE) from None
 
     def _number(self, url: Url) -> int:
         if url.address not in self._numbers:
@@ -160,13 +173,15 @@ class Inquiry:
             message = f"Not allowed to read {url.address}: your site filter says {self.domains}."
             raise Denied(message, "Widen the filter to read it.")
 
-    async def _reading(self, about: str, page: Page, mode: Mode, terms: str, whole_page: bool) -> Reading:
+    async def _reading(
+        self, about: str, page: FetchedPage, mode: Mode, terms: str, whole_page: bool
+    ) -> Reading:
         document = (whole_page and page.document.whole) or page.document
         self.journal.progress(f"reading {page.url.address}  {mode}{terms and f' for “{terms}”'}")
         started = time.monotonic()
         size = len(document.markdown) if mode == "selective" else 0
         reading = await self.compute(partial(read, document, mode, terms, page.url.fragment), size)
-        self.web.check_fetch(page.url)
+        self.gate.check_fetch(page.url)
         for note in (*reading.document.notes, *reading.notes):
             self.journal.note(f"{page.url.address}: {note}")
         self.journal.trace(

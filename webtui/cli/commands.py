@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from webtui import __version__
-from webtui.cli import doctor, output, research, setup, stored
+from webtui.cli import asking, doctor, housekeeping, output, stored
 from webtui.cli.app import start_app
 from webtui.cli.options import agent_option, config_option, offline_option, with_settings
 from webtui.config.settings import Settings, load_settings
@@ -68,12 +68,12 @@ def dispatch(arguments: list[str]) -> int:
 
 
 for command in (
-    research.ask,
-    research.search,
-    research.fetch,
-    setup.rules,
-    setup.config,
-    setup.cache,
+    asking.ask,
+    asking.search,
+    asking.fetch,
+    housekeeping.rules,
+    housekeeping.config,
+    housekeeping.cache,
     stored.history,
     stored.library,
     doctor.doctor,

@@ -5,8 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from msgspec import to_builtins
-
 from webtui.core.errors import Failure, StorageError
 from webtui.core.text import clean
 
@@ -46,9 +44,9 @@ def say(text: str, end: str = "\n") -> None:
 
 def report_failure(failure: Failure, as_json: bool = False) -> None:
     if as_json:
-        from webtui.engine.formats import json_line
+        from webtui.engine.formats import failure_keys, json_line
 
-        write(json_line({"ok": False, "error": to_builtins(failure)}))
+        write(json_line({"ok": False, "error": failure_keys(failure)}))
     say(f"error ({failure.code}): {failure.message}\nhint: {failure.hint}")
 
 

@@ -2,17 +2,16 @@
 
 import tomllib
 from bisect import bisect_left
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from webtui.config.mistakes import KeyPath, explain
 from webtui.core.errors import ConfigError
 
 MAX_FILE_BYTES = 5_000_000
 Schema = TypeVar("Schema")
-KeyPath = tuple[str | int, ...]
 
 
 class ConfigFile:
@@ -51,8 +50,6 @@ class ConfigFile:
         try:
             return msgspec.convert(data, schema)
         except msgspec.ValidationError as error:
-            from webtui.config.mistakes import explain
-
             raise self.error(*explain(data, schema)) from error
 
     def error(self, key: KeyPath, problem: str, hint: str) -> ConfigError:
@@ -85,12 +82,3 @@ class ConfigFile:
 
 def key_name(key: KeyPath) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")
-
-
-def suggestion(name: str, valid: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    names = {candidate.lower(): candidate for candidate in valid}
-    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.5)
-    guess = f'Did you mean "{names[nearest[0]]}"? ' if nearest else ""
-    return f"{guess}Valid here: {', '.join(names.values())}."

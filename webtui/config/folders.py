@@ -33,6 +33,11 @@ class Folders(Struct, frozen=True):
         return self.cache / "cache.db"
 
     @property
+    def models(self) -> Path:
+        named = os.environ.get("WEBTUI_MODELS")
+        return Path(named).expanduser().absolute() if named else self.data / "models"
+
+    @property
     def store_file(self) -> Path:
         return self.data / "store.db"
 

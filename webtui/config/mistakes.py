@@ -1,11 +1,11 @@
 """Turning msgspec's refusal into the key at fault and the nearest valid name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
-from webtui.config.file import KeyPath, suggestion
+KeyPath = tuple[str | int, ...]
 
 _PLAIN_WORDS = {
     " | null": "",
@@ -53,6 +53,15 @@ def explain(value: Any, expected: Any, key: KeyPath = ()) -> tuple[KeyPath, str,
         _problem(value, expected),
         "`webtui config init --config FILE` writes an example of every key.",
     )
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    names = {candidate.lower(): candidate for candidate in valid}
+    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    guess = f'Did you mean "{names[nearest[0]]}"? ' if nearest else ""
+    return f"{guess}Valid here: {', '.join(names.values())}."
 
 
 def _key_hint(name: str, valid: list[str], table: KeyPath) -> str:

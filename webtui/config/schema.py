@@ -4,14 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from webtui.core.choices import Depth
 from webtui.policy.rules import Capability, Effect
 
 BackendName = Literal["tavily", "searxng", "brave", "anthropic", "wikipedia", "ddgs", "library"]
-Provider = Literal["auto", "local", "anthropic", "vertex", "foundry"]
+Provider = Literal["auto", "local", "anthropic", "vertex", "foundry", "openai"]
 # Agent files written for coding tools also name read, write and shell.
 Tool = Literal["web", "web_fetch", "web_search", "read", "write", "shell"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Name = Annotated[str, Meta(min_length=1)]
+Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 Patterns = Annotated[list[str], Meta(min_length=1)] | str
 
 
@@ -22,7 +24,14 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 class FetchConfig(Table, frozen=True):
     timeout_seconds: Seconds = 30
     max_bytes: Annotated[int, Meta(gt=0)] = 10_000_000
+    max_pdf_bytes: Annotated[int, Meta(gt=0)] = 50_000_000
     local_hosts: list[str] | str = []
+    public_ranges: list[str] | str = []
+    contact: str | None = None
+    share_github_token: bool = False
+    render: Literal["auto", "never", "always"] = "auto"
+    browser: Name | None = None
+    browser_sandbox: bool = True
 
 
 class CacheConfig(Table, frozen=True):
@@ -39,6 +48,20 @@ class SearchConfig(Table, frozen=True):
     anthropic_url: str | None = None
 
 
+class RankerConfig(Table, frozen=True):
+    enabled: bool = True
+    download: bool = True
+
+
+class PriceConfig(Table, frozen=True):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
 class ModelConfig(Table, frozen=True):
     provider: Provider = "auto"
     main: Name = "claude-sonnet-5-6"
@@ -47,14 +70,23 @@ class ModelConfig(Table, frozen=True):
     api_key_env: str | None = None
     timeout_seconds: Seconds = 120
     reader_chars: Annotated[int, Meta(ge=1000)] = 100_000
+    context_tokens: Annotated[int, Meta(ge=1024)] | None = None
+    max_output_tokens: Annotated[int, Meta(ge=16)] | None = None
 
 
 class AnswerConfig(Table, frozen=True):
     max_quote_chars: Annotated[int, Meta(ge=20)] = 125
+    depth: Depth = "normal"
+    max_cost: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+
+
+class AppConfig(Table, frozen=True):
+    trace_column: bool = False
 
 
 class HistoryConfig(Table, frozen=True):
     enabled: bool = True
+    max_megabytes: Annotated[float, Meta(gt=0, le=1e9)] | None = None
 
 
 class LibraryConfig(Table, frozen=True):
@@ -82,10 +114,13 @@ class Config(Table, frozen=True):
     fetch: FetchConfig = FetchConfig()
     cache: CacheConfig = CacheConfig()
     search: SearchConfig = SearchConfig()
+    ranker: RankerConfig = RankerConfig()
     model: ModelConfig = ModelConfig()
+    prices: dict[str, PriceConfig] = {}
     answer: AnswerConfig = AnswerConfig()
     history: HistoryConfig = HistoryConfig()
     library: LibraryConfig = LibraryConfig()
+    app: AppConfig = AppConfig()
     keys: dict[str, list[str] | str] = {}
     rules: list[RuleConfig] = []
     agents: dict[str, AgentConfig] = {}

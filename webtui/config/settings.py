@@ -1,13 +1,15 @@
 """The config and the administrator's policy, loaded and checked together."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 
 from webtui.config import folders
-from webtui.config.file import ConfigFile, KeyPath, key_name, suggestion
+from webtui.config.file import ConfigFile, key_name
 from webtui.config.folders import Folders
+from webtui.config.mistakes import KeyPath, suggestion
 from webtui.config.schema import AdminPolicy, AgentConfig, Config, RuleConfig, listed
 from webtui.core.errors import ConfigError, UsageError
 from webtui.core.url import parse_url
@@ -41,6 +43,10 @@ class Settings(Struct, frozen=True):
 
     def is_outdated(self) -> bool:
         return self.stamp != _stamp(self.path)
+
+
+CurrentSettings = Callable[[], Settings]
+"""What long-lived things are given: the config can change while they live, so they ask at each use."""
 
 
 def load_settings(path: Path | None = None, agent: str | None = None) -> Settings:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from webtui.core.errors import Failure
 from webtui.core.page import Reading
@@ -47,6 +48,14 @@ class Quote(Struct, frozen=True):
     on_page: bool
     offset: int | None = None
     """Where the block that holds the words starts in the source's `document.markdown`."""
+    sentence: str = ""
+    """The whole sentence as plain text, when `text` is only part of it."""
+
+
+class Excerpt(Struct, frozen=True):
+    text: str
+    """Markdown, under the line that says where it is from."""
+    quote: Quote
 
 
 class Answer(Struct, frozen=True):
@@ -55,6 +64,22 @@ class Answer(Struct, frozen=True):
     by: str
     """`LOCAL` or a model id."""
     quotes: tuple[Quote, ...] = ()
+    confident: bool | None = None
+    """False when no passage matched well. None for a model's answer, which nothing here can judge."""
+    ranked_by: Literal["meaning", "words"] | None = None
+    warnings: tuple[str, ...] = ()
+    """The paragraphs of `text` that warn the reader, so that a front can make them stand out."""
+    more: tuple[Excerpt, ...] = ()
+    """The next best excerpts, ready to be shown with no new request."""
+
+    def with_more(self, count: int) -> "Answer":
+        added = self.more[:count]
+        return replace(
+            self,
+            text="\n\n".join([self.text, *(each.text for each in added)]),
+            quotes=(*self.quotes, *(each.quote for each in added)),
+            more=self.more[count:],
+        )
 
 
 class Usage(Struct, frozen=True):
@@ -64,3 +89,6 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
     searches: int = 0
     cost_usd: float | None = None
+    cache_read_tokens: int = 0
+    """This and `cache_write_tokens` are parts of `input_tokens`."""
+    cache_write_tokens: int = 0

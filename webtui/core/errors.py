@@ -10,8 +10,9 @@ WebtuiError                   exit 1
 
 from typing import ClassVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from webtui.core.remedies import IN_A_COMMAND, Remedy
 from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import one_line, shorten
 
@@ -21,8 +22,15 @@ class Failure(Struct, frozen=True, omit_defaults=True):
 
     code: str
     message: str
-    hint: str
+    advice: str = field(name="hint")
+    """The part of the next step that reads the same in every front."""
     location: str | None = None
+    remedy: Remedy | None = None
+
+    @property
+    def hint(self) -> str:
+        """The whole next step, as a command words it."""
+        return f"{self.advice} {IN_A_COMMAND[self.remedy] if self.remedy else ''}".strip()
 
     @property
     def exit_code(self) -> int:
@@ -41,14 +49,16 @@ EXIT_INTERRUPTED = 130
 
 
 class WebtuiError(Exception):
-    """The message names the cause and who refused. The hint gives the next step."""
+    """The message names the cause and who refused. The advice and the remedy give the next step."""
 
     code: ClassVar[str]
 
-    def __init__(self, message: str, hint: str, location: str | None = None) -> None:
-        super().__init__(message, hint, location)
+    def __init__(
+        self, message: str, advice: str, location: str | None = None, remedy: Remedy | None = None
+    ) -> None:
+        super().__init__(message, advice, location, remedy)
         # Messages quote servers and users, so they are cleaned here once.
-        self.failure = Failure(self.code, one_line(message), one_line(hint), location)
+        self.failure = Failure(self.code, one_line(message), one_line(advice), location, remedy)
 
     def __str__(self) -> str:
         return self.failure.message
@@ -109,8 +119,8 @@ class ProxyError(FetchError):
 class HttpStatusError(FetchError):
     code = "http_status"
 
-    def __init__(self, message: str, hint: str, status: int) -> None:
-        super().__init__(message, hint)
+    def __init__(self, message: str, advice: str, status: int) -> None:
+        super().__init__(message, advice)
         self.status = status
         self.is_temporary = status == 429 or status >= 500
 
@@ -125,6 +135,14 @@ class UnsupportedType(FetchError):
 
 class Unreadable(FetchError):
     code = "unreadable"
+
+
+class NeedsJavaScript(Unreadable):
+    """The page has no text until its scripts have run."""
+
+
+class Challenge(Unreadable):
+    """The site sent a bot check, which webtui never tries to pass."""
 
 
 class Offline(FetchError):

@@ -52,11 +52,22 @@ class AnswerText(Struct, frozen=True):
     text: str
 
 
+class SubQuestion(Struct, frozen=True):
+    text: str
+    state: Literal["waiting", "running", "done", "failed"]
+
+
+class Plan(Struct, frozen=True):
+    """What a deep run is researching, and how far each part is. It replaces the one before."""
+
+    parts: tuple[SubQuestion, ...]
+
+
 class Done(Struct, frozen=True):
     outcome: Outcome
 
 
-Event = Progress | Note | Traced | Results | PageStarted | PageEnded | AnswerText | Done
+Event = Progress | Note | Traced | Results | PageStarted | PageEnded | AnswerText | Plan | Done
 Listener = Callable[[Event], object]
 
 

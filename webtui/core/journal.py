@@ -67,7 +67,14 @@ class Journal:
             before.output_tokens + usage.output_tokens,
             before.searches + usage.searches,
             None if usage.cost_usd is None else round((before.cost_usd or 0) + usage.cost_usd, 8),
+            before.cache_read_tokens + usage.cache_read_tokens,
+            before.cache_write_tokens + usage.cache_write_tokens,
         )
+
+    @property
+    def cost_usd(self) -> float:
+        """So far, of the models whose price is known."""
+        return sum(usage.cost_usd or 0 for usage in self._usage.values())
 
     def outcome(self, **ending: Any) -> Outcome:
         so_far = Outcome(

@@ -7,6 +7,7 @@ from msgspec import Struct
 Mode = Literal["selective", "truncated", "full"]
 MODES: tuple[Mode, ...] = ("selective", "truncated", "full")
 READING_LIMIT = 8000
+Via = Literal["api", "markdown", "tavily", "browser"]
 
 
 class Document(Struct, frozen=True):
@@ -24,6 +25,13 @@ class Document(Struct, frozen=True):
     """The whole page, when `markdown` is only its main content."""
     notes: tuple[str, ...] = ()
     """What conversion left out and the user should know."""
+    published: str | None = None
+    """YYYY-MM-DD, only as the page states it."""
+    updated: str | None = None
+    via: Via | None = None
+    """How the text was got, when not from the page's own URL as served."""
+    readable: "Document | None" = None
+    """A CSV file or a notebook as markdown, when `markdown` is the file as it was served."""
 
 
 class Reading(Struct, frozen=True):
@@ -36,6 +44,8 @@ class Reading(Struct, frozen=True):
     spans: tuple[tuple[int, int], ...]
     """The ranges of `document.markdown` that are in `text`, in order and apart."""
     notes: tuple[str, ...] = ()
+    next_offset: int | None = None
+    """Where the next part starts, when the page is read part by part and there is one."""
 
     @property
     def chars_read(self) -> int:

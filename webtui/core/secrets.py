@@ -3,7 +3,7 @@
 import os
 import re
 
-_SECRET_NAME = re.compile(r"(?:ANTHROPIC|TAVILY|BRAVE)_\w*(?:KEY|TOKEN)")
+_SECRET_NAME = re.compile(r"(?:ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE)_\w*(?:KEY|TOKEN)")
 
 
 def secret(variable: str | None) -> str:

@@ -1,30 +1,36 @@
 """The engine: it starts jobs, and builds one gate for each agent."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Awaitable, Callable, Sequence
 
 from webtui.answer.inquiry import Inquiry
+from webtui.answer.question import Question
 from webtui.background.workers import Workers
 from webtui.config.settings import Settings, load_settings
+from webtui.core.answer import Source
+from webtui.core.choices import Since
 from webtui.core.errors import Failure, UsageError, error_from
 from webtui.core.events import Approver, Listener
 from webtui.core.journal import Journal
-from webtui.core.outcome import Thread
+from webtui.core.outcome import Outcome, Thread
 from webtui.core.secrets import without_credentials
 from webtui.core.text import clean, one_line
 from webtui.core.url import Url, absolute_url, parse_url
+from webtui.engine.gates import Gates
 from webtui.engine.jobs import Job
 from webtui.engine.requests import AddSite, Ask, Fetch, Search
 from webtui.engine.turns import Turn
+from webtui.models.providers import provider_in_use
+from webtui.models.service import Models
 from webtui.policy.patterns import DomainFilter
 from webtui.policy.rules import Policy, Rule
+from webtui.ranker.service import RankerModel
+from webtui.store.database import Store
 from webtui.store.history import History
-from webtui.web.consent import Consent
-from webtui.web.gate import FetchOptions, Web
-from webtui.web.hops import Hops
-from webtui.web.resources import Resources
+from webtui.store.library import Library
+from webtui.web.gate import FetchOptions, Gate
 from webtui.web.search.query import MAX_QUERY_CHARS, checked_query
+from webtui.web.transport.pool import Transport
 
 MAX_RESULTS = 100
 
@@ -40,18 +46,24 @@ class Engine:
         self, settings: Settings, approver: Approver | None = None, interactive: bool = False
     ) -> None:
         self.agent = settings.agent
-        self._approver = approver
-        self._resources = Resources(settings, Workers(interactive))
-        self.history = History(self._resources.store)
-        self.library = self._resources.library
-        self._hops = Hops(self._resources)
-        self._webs: dict[str, Web] = {}
+        self.settings = settings
+        """Replaced when the config changes."""
+        self._store = Store(settings.folders.store_file)
+        self.history, self.library = History(self._store), Library(self._store)
+        self._workers, self._models = Workers(interactive), Models()
+        self._transport = Transport(lambda: self.settings)
+        self._ranker = RankerModel(lambda: self.settings, self._transport)
+        self._gates = Gates(
+            lambda: self.settings,
+            self._transport,
+            self._workers,
+            self.library,
+            self._models,
+            approver,
+            self._always_allow,
+        )
         self._jobs: set[Job] = set()
         self._typed_origins: set[str] = set()
-
-    @property
-    def settings(self) -> Settings:
-        return self._resources.settings
 
     @property
     def policy(self) -> Policy:
@@ -63,30 +75,38 @@ class Engine:
         thread = thread or Thread()
         turn = self._turn(thread, journal)
 
-        async def work(web: Web) -> None:
-            from webtui.answer.answering import give_answer
-
+        async def work(gate: Gate) -> None:
             domains = DomainFilter(request.allowed_domains, request.blocked_domains)
             if checked_query(request.question) != journal.question:
                 journal.note("credentials removed from the URL")
-            web.check_search()
-            inquiry = Inquiry(web, journal, thread.turns, domains, request.offline)
+            gate.check_search()
+            inquiry = self._inquiry(gate, journal, thread.turns, domains, request.offline, request.since)
             turn.begin()
-            await give_answer(inquiry, journal.question)
+            answering = self.settings.config.answer
+            question = Question(
+                journal.question,
+                journal.question,
+                depth=request.depth or answering.depth,
+                excerpts=request.excerpts,
+                max_cost=request.max_cost or answering.max_cost,
+            )
+            await self._answer(inquiry, question, request.use_model)
 
         return self._start(journal, work, turn)
 
     def search(self, request: Search, listener: Listener | None = None) -> Job:
         journal = Journal(without_credentials(one_line(request.query)), listener)
 
-        async def work(web: Web) -> None:
+        async def work(gate: Gate) -> None:
             if not 1 <= request.limit <= MAX_RESULTS:
                 raise UsageError(f"The limit must be from 1 to {MAX_RESULTS}.", "Ask for 10, say.")
             domains = DomainFilter(request.allowed_domains, request.blocked_domains)
-            inquiry = Inquiry(web, journal, domains=domains, offline=request.offline)
+            inquiry = self._inquiry(
+                gate, journal, domains=domains, offline=request.offline, since=request.since
+            )
             found = await inquiry.search(request.query, limit=request.limit)
             if request.summarise:
-                from webtui.answer.summary import summarise
+                from webtui.answer.search_summary import summarise
 
                 journal.answer = await summarise(inquiry, journal.question, found)
 
@@ -98,7 +118,7 @@ class Engine:
         journal = Journal(prompt, listener)
         turn = self._turn(thread, journal) if thread and prompt else None
 
-        async def work(web: Web) -> None:
+        async def work(gate: Gate) -> None:
             url = parse_url(request.url)
             if max(len(prompt), len(request.terms)) > MAX_QUERY_CHARS:
                 raise UsageError(
@@ -107,23 +127,27 @@ class Engine:
             if request.refresh and request.offline:
                 raise UsageError("--refresh and --offline cannot be combined.", "Give one or the other.")
             options = FetchOptions(
-                typed=self._is_typed(web, url, request),
+                typed=self._is_typed(gate, url, request),
                 follow=request.follow,
                 allow_http=request.allow_http,
                 cache_use="refresh" if request.refresh else "normal",
+                audience=request.audience,
+                render=request.render,
             )
             terms = one_line(request.terms) or one_line(prompt)
             mode = request.mode or ("selective" if terms else "truncated")
-            inquiry = Inquiry(web, journal, thread.turns if thread and turn else (), offline=request.offline)
+            inquiry = self._inquiry(
+                gate, journal, thread.turns if thread and turn else (), offline=request.offline
+            )
             source = await inquiry.read(url, mode, terms, options, request.whole_page)
             if source.failure:
                 raise error_from(source.failure)
             if prompt:
-                from webtui.answer.answering import give_answer
-
                 if turn:
                     turn.begin()
-                await give_answer(inquiry, prompt, source)
+                await self._answer(
+                    inquiry, Question(prompt, prompt, excerpts=request.excerpts), request.use_model, source
+                )
 
         return self._start(journal, work, turn)
 
@@ -131,12 +155,15 @@ class Engine:
         from webtui.engine.crawl.crawler import Crawler
 
         journal = Journal("", listener)
-        return self._start(journal, lambda web: Crawler(web, journal, request).run())
+        return self._start(
+            journal,
+            lambda gate: Crawler(gate, self.library, self.settings.config.library, journal, request).run(),
+        )
 
     def refusal(self, url: str) -> Failure | None:
         """Why a page that is in memory or in history may not be shown now."""
         parsed = absolute_url(url)
-        return self._web(self.agent).refusal(parsed) if parsed else None
+        return self._gates.of(self.agent).refusal(parsed) if parsed else None
 
     def switch_agent(self, name: str) -> None:
         """Running jobs keep the agent that they started with."""
@@ -163,24 +190,25 @@ class Engine:
     def reload(self) -> None:
         """Take up any change to the config or the policy. Every job starts with this."""
         if self.settings.is_outdated():
-            self._resources.settings = load_settings(self.settings.path if self.settings.is_given else None)
-            for web in self._webs.values():
-                web.stop_denied()
+            self.settings = load_settings(self.settings.path if self.settings.is_given else None)
+            self._gates.stop_denied()
 
     async def close(self) -> None:
         for job in self._jobs:
             job.cancel()
         await asyncio.gather(*(job.outcome() for job in self._jobs))
-        await self._resources.close()
+        for part in (self._ranker, self._gates, self._transport, self._models, self._workers):
+            await part.close()
+        self._store.close()
 
     def _start(
-        self, journal: Journal, work: Callable[[Web], Awaitable[object]], turn: Turn | None = None
+        self, journal: Journal, work: Callable[[Gate], Awaitable[object]], turn: Turn | None = None
     ) -> Job:
-        web = self._web(self.agent)
+        gate = self._gates.of(self.agent)
 
         async def run() -> None:
             self.reload()
-            await work(web)
+            await work(gate)
 
         job = Job(journal, run, turn.end if turn else None)
         self._jobs.add(job)
@@ -190,11 +218,27 @@ class Engine:
     def _turn(self, thread: Thread, journal: Journal) -> Turn:
         return Turn(thread, journal, self.history if self.settings.config.history.enabled else None)
 
-    def _web(self, agent: str) -> Web:
-        if agent not in self._webs:
-            consent = Consent(self._approver, partial(self._always_allow, agent))
-            self._webs[agent] = Web(agent, self._resources, self._hops, consent)
-        return self._webs[agent]
+    def _inquiry(
+        self,
+        gate: Gate,
+        journal: Journal,
+        turns: Sequence[Outcome] = (),
+        domains: DomainFilter | None = None,
+        offline: bool = False,
+        since: Since | None = None,
+    ) -> Inquiry:
+        return Inquiry(
+            gate, self.settings.config, self._workers, self._ranker, journal, turns, domains, offline, since
+        )
+
+    async def _answer(
+        self, inquiry: Inquiry, question: Question, use_model: bool, page: Source | None = None
+    ) -> None:
+        from webtui.answer.answering import give_answer
+
+        has_model = use_model and not inquiry.offline and provider_in_use(inquiry.config.model) != "local"
+        instructions = self.settings.instructions(inquiry.gate.agent)
+        await give_answer(inquiry, question, self._models if has_model else None, instructions, page)
 
     def _always_allow(self, agent: str, site: str) -> None:
         from webtui.config.edit import add_rule
@@ -203,9 +247,9 @@ class Engine:
         add_rule(self.settings.path, agent, rule if site else {"capability": "web_search", "effect": "allow"})
         self.reload()
 
-    def _is_typed(self, web: Web, url: Url, request: Fetch) -> bool:
+    def _is_typed(self, gate: Gate, url: Url, request: Fetch) -> bool:
         """Whether the person typed this URL, or it is a link within an origin that they typed."""
-        origin = web.spellings(url, request.allow_http)[0].origin
+        origin = gate.spellings(url, request.allow_http)[0].origin
         if request.given_by == "person":
             self._typed_origins.add(origin)
             return True

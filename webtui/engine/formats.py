@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from webtui.answer.footer import sources_footer
 from webtui.core.answer import Source, Usage
+from webtui.core.errors import Failure
 from webtui.core.markdown import escape
 from webtui.core.outcome import Outcome, Step, Thread
 from webtui.core.text import clean, counted, one_line
@@ -20,8 +21,7 @@ LONG_FACTS = ("system", "given")
 
 def json_line(keys: dict[str, Any]) -> str:
     """Keys that hold None do not apply, and are left out."""
-    applying = {name: value for name, value in keys.items() if value is not None}
-    line = json.dumps({"schema": SCHEMA, "ok": True, **applying}, ensure_ascii=False)
+    line = json.dumps({"schema": SCHEMA, "ok": True, **_present(**keys)}, ensure_ascii=False)
     return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")  # some readers break lines at these
 
 
@@ -34,18 +34,28 @@ def outcome_keys(outcome: Outcome, trace: bool = False) -> dict[str, Any]:
             {"text": each.text, "source": each.source, "on_page": each.on_page}
             for each in outcome.answer.quotes
         ],
+        **_present(confident=outcome.answer.confident, ranked_by=outcome.answer.ranked_by),
     }
     keys = {
         "answer": answer,
         "sources": [_source_keys(source) for source in outcome.sources],
         "notes": list(outcome.notes),
-        "usage": to_builtins(outcome.usage),
+        "usage": {model: _usage_keys(usage) for model, usage in outcome.usage.items()},
         "trace": trace and [{"step": step.kind, "about": step.about, **step.facts} for step in outcome.trace],
-        "error": to_builtins(outcome.failure),
+        "error": outcome.failure and failure_keys(outcome.failure),
         "interrupted": outcome.interrupted,
     }
     applying = {name: value for name, value in keys.items() if value or (name == "sources" and answer)}
     return {"ok": outcome.exit_code == 0, **applying}
+
+
+def failure_keys(failure: Failure) -> dict[str, str]:
+    keys = {"code": failure.code, "message": failure.message, "hint": failure.hint}
+    return keys | ({"location": failure.location} if failure.location else {})
+
+
+def _usage_keys(usage: Usage) -> dict[str, Any]:
+    return {name: value for name, value in asdict(usage).items() if value or not name.startswith("cache_")}
 
 
 def _source_keys(source: Source) -> dict[str, Any]:
@@ -59,7 +69,13 @@ def _source_keys(source: Source) -> dict[str, Any]:
             "chars_read": reading.chars_read,
             "chars_total": reading.chars_total,
         }
-    return keys | ({"error": to_builtins(source.failure)} if source.failure else {})
+        document = reading.document
+        keys |= _present(published=document.published, updated=document.updated, via=document.via)
+    return keys | ({"error": failure_keys(source.failure)} if source.failure else {})
+
+
+def _present(**keys: object) -> dict[str, Any]:
+    return {name: value for name, value in keys.items() if value is not None}
 
 
 def timestamp(seconds: float) -> str:

@@ -24,9 +24,9 @@ from webtui.models.service import Models
 from webtui.store.cache import Cache
 from webtui.store.database import Store
 from webtui.store.library import Library
-from webtui.web.http import tls_context
-from webtui.web.proxies import proxy_for
 from webtui.web.search.choice import backend_names
+from webtui.web.transport.http import tls_context
+from webtui.web.transport.proxies import proxy_for
 
 TEST_QUERY = "python"
 _PROVIDER_NEEDS = {

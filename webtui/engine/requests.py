@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from webtui.core.choices import DEFAULT_EXCERPTS, Depth, Since
 from webtui.core.page import Mode
 
 DEFAULT_MAX_PAGES = 200
@@ -14,6 +15,15 @@ class Ask(Struct, frozen=True):
     allowed_domains: tuple[str, ...] = ()
     blocked_domains: tuple[str, ...] = ()
     offline: bool = False
+    since: Since | None = None
+    depth: Depth | None = None
+    """None leaves it to the config, as for `max_cost`."""
+    max_cost: float | None = None
+    excerpts: int = DEFAULT_EXCERPTS
+    use_model: bool = True
+    """False gives excerpts even when a model is configured."""
+    attachment: str = ""
+    """Piped text."""
 
 
 class Search(Struct, frozen=True):
@@ -23,6 +33,7 @@ class Search(Struct, frozen=True):
     offline: bool = False
     limit: int = 10
     summarise: bool = False
+    since: Since | None = None
 
 
 class Fetch(Struct, frozen=True):
@@ -44,6 +55,11 @@ class Fetch(Struct, frozen=True):
     allow_http: bool = False
     refresh: bool = False
     offline: bool = False
+    render: bool = False
+    audience: Literal["person", "model"] = "person"
+    """An MCP client counts as a model."""
+    excerpts: int = DEFAULT_EXCERPTS
+    use_model: bool = True
 
 
 class AddSite(Struct, frozen=True):

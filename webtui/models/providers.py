@@ -8,7 +8,7 @@ from typing import Literal
 from webtui.config.schema import ModelConfig
 from webtui.core.secrets import secret
 
-ProviderInUse = Literal["local", "server", "anthropic", "vertex", "foundry"]
+ProviderInUse = Literal["local", "server", "anthropic", "vertex", "foundry", "openai"]
 
 
 def provider_in_use(config: ModelConfig) -> ProviderInUse:

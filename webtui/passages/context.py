@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from webtui.passages.blocks import Block, Span, markdown_blocks
-from webtui.passages.cutting import Page, is_lead_in
+from webtui.passages.cutting import CutPage, is_lead_in
 from webtui.passages.ranking import without_link_targets
 
 _COMFORTABLE = 500
@@ -13,7 +13,7 @@ _SHORT_LEAD_IN = 400
 _SHORT_OPENING = 200
 
 
-def in_context(page: Page, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
+def in_context(page: CutPage, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
     """The passage, its close neighbours, and the term, opening or lead-in that it depends on."""
     passage = page.passages[position]
     first, last = _with_neighbours(page, position, may_show)
@@ -21,7 +21,7 @@ def in_context(page: Page, position: int, may_show: Callable[[Span], bool]) -> l
     return [(page.passages[first].start, page.passages[last].end), *passage.frame, *filter(may_show, extras)]
 
 
-def _with_neighbours(page: Page, position: int, may_show: Callable[[Span], bool]) -> tuple[int, int]:
+def _with_neighbours(page: CutPage, position: int, may_show: Callable[[Span], bool]) -> tuple[int, int]:
     passages = page.passages
 
     def fits(first: int, last: int, size: int) -> bool:
@@ -42,13 +42,13 @@ def _with_neighbours(page: Page, position: int, may_show: Callable[[Span], bool]
     return first, last
 
 
-def _announces_code(page: Page, position: int) -> bool:
+def _announces_code(page: CutPage, position: int) -> bool:
     span = page.passages[position].span
     is_short = _size(page, span) <= _SHORT_LEAD_IN
     return is_short and is_lead_in(page.text, span) and page.passages[position + 1].kind == "code"
 
 
-def _definition_start(page: Page, position: int) -> list[Span]:
+def _definition_start(page: CutPage, position: int) -> list[Span]:
     """The term that a passage helps to define, and the opening words that say what the thing is."""
     labels = page.passages[position].labels
     if not labels or not _names_a_thing(page.text, labels[-1]):
@@ -67,7 +67,7 @@ def _names_a_thing(text: str, label: Block) -> bool:
     return label.kind == "term" or "`" in text[label.start : label.end]
 
 
-def _list_lead_in(page: Page, position: int) -> list[Span]:
+def _list_lead_in(page: CutPage, position: int) -> list[Span]:
     """The sentence before a list, without which "supported" and "not supported" items look the same."""
     passage = page.passages[position]
     if passage.kind != "item":
@@ -82,5 +82,5 @@ def _list_lead_in(page: Page, position: int) -> list[Span]:
     return []
 
 
-def _size(page: Page, span: Span) -> int:
+def _size(page: CutPage, span: Span) -> int:
     return len(without_link_targets(page.text[span[0] : span[1]]))

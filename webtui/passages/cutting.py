@@ -48,12 +48,12 @@ class Passage(NamedTuple):
         return self.labels == other.labels and not (self.frame or other.frame)
 
 
-class Page(NamedTuple):
+class CutPage(NamedTuple):
     text: str
     passages: list[Passage]
 
 
-def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> Page:
+def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> CutPage:
     """The passages of a page, in order. Every word of the page is in one of them, or in its context."""
     longest = max(1, min(LONG, int(budget * 0.47)))  # a small budget should still hold more than one
     passages: list[Passage] = []
@@ -62,7 +62,7 @@ def cut(text: str, verbatim: bool = False, budget: int = READING_LIMIT) -> Page:
             passages[-1] = passages[-1]._replace(end=unit.end)
         else:
             passages.append(unit)
-    return Page(text, passages)
+    return CutPage(text, passages)
 
 
 def is_lead_in(text: str, span: Span) -> bool:

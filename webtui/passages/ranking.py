@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from webtui.passages.blocks import Block
-from webtui.passages.cutting import Page
+from webtui.passages.cutting import CutPage
 from webtui.passages.query import PART_OF_NAME, SAME, Query
 from webtui.passages.words import WORD
 
@@ -61,7 +61,7 @@ class _Tally(NamedTuple):
 _NO_LABEL = _Tally({}, {}, {}, 0, 0)
 
 
-def rank(query: Query, pages: Sequence[Page]) -> Ranking:
+def rank(query: Query, pages: Sequence[CutPage]) -> Ranking:
     """Rank the passages of all `pages` together."""
     tallies = [list(_tallies(query, page)) for page in pages]
     everything = [tally for page in tallies for tally, _ in page]
@@ -126,7 +126,7 @@ def _tally(query: Query, markdown: str) -> _Tally:
     return tally
 
 
-def _tallies(query: Query, page: Page) -> Iterator[tuple[_Tally, _Tally]]:
+def _tallies(query: Query, page: CutPage) -> Iterator[tuple[_Tally, _Tally]]:
     """For each passage, its matches with those of its labels added, and those of its nearest label alone."""
     known: dict[Block, _Tally] = {}
     # A huge page has many passages but few patterns of matches, so equal ones share their memory.
@@ -180,7 +180,7 @@ def _relevance(tally: _Tally, label: _Tally, importance: Sequence[float], averag
     return score * math.pow(coverage(tally.closeness, importance), _COVERAGE_POWER)
 
 
-def _prior(page: Page, position: int, defines_name: bool) -> float:
+def _prior(page: CutPage, position: int, defines_name: bool) -> float:
     """Prose explains better than code, a section's opening best of all, and a list of links not at all."""
     passage = page.passages[position]
     text = page.text[passage.start : passage.end]
@@ -190,7 +190,7 @@ def _prior(page: Page, position: int, defines_name: bool) -> float:
     return factor * _PLACE_FACTORS[opens_section, defines_name]
 
 
-def _with_neighbours(page: Page, scores: Sequence[float], position: int) -> float:
+def _with_neighbours(page: CutPage, scores: Sequence[float], position: int) -> float:
     """An answer is often just beside the words of its question, but not in another section that has none."""
     beside = [
         scores[other]

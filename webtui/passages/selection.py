@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webtui.passages.blocks import Span
 from webtui.passages.context import in_context
-from webtui.passages.cutting import Page, cut
+from webtui.passages.cutting import CutPage, cut
 from webtui.passages.query import PART_OF_NAME, Query
 from webtui.passages.ranking import closest, rank
 
@@ -44,7 +44,7 @@ def select(text: str, terms: str, limit: int, verbatim: bool = False) -> Selecti
     return Selection(chosen, found / (sum(term.weight for term in query.terms) or 1))
 
 
-def _forms(page: Page, position: int, place: int, limit: int) -> Iterator[tuple[list[Span], int]]:
+def _forms(page: CutPage, position: int, place: int, limit: int) -> Iterator[tuple[list[Span], int]]:
     """The ways to take a passage, fullest first, each with how long the selection may be after it."""
     passage = page.passages[position]
     labels = [label.span for label in passage.labels[-2:]]

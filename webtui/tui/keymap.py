@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textual.keys import REPLACED_KEYS, Keys, format_key, key_to_character
 
-from webtui.config.file import suggestion
+from webtui.config.mistakes import suggestion
 from webtui.core.markdown import escape
 from webtui.tui.actions import ACTIONS, GROUPS, MOVING, READING
 

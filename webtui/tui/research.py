@@ -61,7 +61,7 @@ class Research:
         """Load what the first answer needs while the person types, so that its arrival stalls no key."""
 
         def load() -> None:
-            for module in ("webtui.engine.engine", "webtui.web.http"):
+            for module in ("webtui.engine.engine", "webtui.web.transport.http"):
                 import_module(module)
             lay_out(parse("```python\n1\n```"), 80)
 

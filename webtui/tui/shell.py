@@ -14,7 +14,7 @@ from textual.app import App
 from textual.screen import ModalScreen
 
 from webtui.background.threads import in_thread
-from webtui.config.file import suggestion
+from webtui.config.mistakes import suggestion
 from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
 from webtui.core.text import clean, one_line

@@ -10,7 +10,7 @@ from rich.style import Style
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
-from webtui.config.file import suggestion
+from webtui.config.mistakes import suggestion
 from webtui.render.palette import DEFAULT_STYLES, Palette
 
 DEFAULT_THEME = "webtui-dark"

@@ -1,1 +1,1 @@
-"""All web content comes through `gate.Web`, which applies one agent's rules to every request."""
+"""All web content comes through `gate.Gate`, which applies one agent's rules to every request."""

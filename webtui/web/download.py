@@ -9,7 +9,8 @@ from functools import partial
 from httpx import Headers
 from msgspec.structs import replace
 
-from webtui.background.workers import LARGE
+from webtui.background.workers import LARGE, Workers
+from webtui.config.schema import FetchConfig
 from webtui.core.errors import HttpStatusError, TooLarge, UsageError
 from webtui.core.journal import milliseconds_since
 from webtui.core.page import Document
@@ -17,11 +18,11 @@ from webtui.core.text import one_line, rounded
 from webtui.core.url import Url
 from webtui.extract.convert import is_passthrough, is_supported, to_document
 from webtui.store.cache import Hop
-from webtui.web.http import ConnectionLost, Reply
-from webtui.web.proxies import proxy_for
+from webtui.web.fetch_state import FetchState
 from webtui.web.refusals import bad_status
-from webtui.web.resources import Resources
-from webtui.web.trip import Trip
+from webtui.web.transport.http import ConnectionLost, Reply
+from webtui.web.transport.pool import Transport
+from webtui.web.transport.proxies import proxy_for
 
 ACCEPT = "text/markdown, text/html, */*"
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -35,13 +36,22 @@ _LEAST_MEMORY, _MEMORY_PER_BYTE = 280_000_000, 28
 
 
 class Download:
-    def __init__(self, resources: Resources, trip: Trip, url: Url, public_only: bool) -> None:
-        self._resources, self._trip, self._url, self._public_only = resources, trip, url, public_only
+    def __init__(
+        self,
+        config: FetchConfig,
+        transport: Transport,
+        workers: Workers,
+        state: FetchState,
+        url: Url,
+        public_only: bool,
+    ) -> None:
+        self._config, self._transport, self._workers = config, transport, workers
+        self._state, self._url, self._public_only = state, url, public_only
 
     async def run(self, known: Hop | None) -> tuple[Hop, bool]:
         """The hop, and whether it is `known`, which the site says is unchanged."""
         if proxy := proxy_for(self._url):
-            self._trip.trace("proxy", self._url, proxy=str(proxy.url))
+            self._state.trace("proxy", self._url, proxy=str(proxy.url))
         validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
         conditions = {name: value for name, value in validators.items() if value and value.isascii()}
         reply = await self._request_with_retry({"Accept": ACCEPT, **conditions})
@@ -58,32 +68,32 @@ class Download:
         return replace(hop, document=await self._convert(reply), etag=etag, last_modified=modified), False
 
     async def _request_with_retry(self, headers: dict[str, str]) -> Reply:
-        trip, http = self._trip, await self._resources.http()
+        state, http = self._state, await self._transport.http()
         request = partial(
             http.request,
             self._url,
             headers,
-            max_bytes=self._resources.settings.config.fetch.max_bytes,
+            max_bytes=self._config.max_bytes,
             public_only=self._public_only,
             wants_body=_is_page,
             on_bytes=partial(self._show, "reading"),
         )
-        async with self._resources.slot(self._url.origin), trip.deadline.running():
+        async with self._transport.slot(self._url.origin), state.deadline.running():
             while True:
                 started = time.monotonic()
                 try:
                     reply = await request()
                 except ConnectionLost as error:
-                    trip.trace("hop", self._url, error=str(error), ms=milliseconds_since(started))
+                    state.trace("hop", self._url, error=str(error), ms=milliseconds_since(started))
                     pause = _RETRY_PAUSE_SECONDS
-                    if trip.retried or pause >= trip.deadline.left:
+                    if state.retried or pause >= state.deadline.left:
                         raise
                 else:
                     self._trace(reply, milliseconds_since(started))
                     pause = _pause_before_retry(reply)
-                    if trip.retried or pause >= trip.deadline.left:
+                    if state.retried or pause >= state.deadline.left:
                         return reply
-                trip.retried = True
+                state.retried = True
                 await asyncio.sleep(pause)
 
     async def _convert(self, reply: Reply) -> Document:
@@ -91,18 +101,18 @@ class Download:
         self._show("converting", len(reply.body))
         started = time.monotonic()
         convert = partial(to_document, reply.body, content_type, self._url.address)
-        max_bytes = self._resources.settings.config.fetch.max_bytes
+        max_bytes = self._config.max_bytes
         max_memory = max(_LEAST_MEMORY, _MEMORY_PER_BYTE * max_bytes)
         try:
-            document = await self._resources.workers.run(
-                convert, _effort(reply.body, content_type), self._trip.deadline, max_memory
+            document = await self._workers.run(
+                convert, _effort(reply.body, content_type), self._state.deadline, max_memory
             )
         except MemoryError as error:
             raise TooLarge(
                 f"{self._url.address} needs more than {max_memory // 10**6:,} MB of memory to convert.",
                 "Look for a smaller page, or raise fetch.max_bytes, which raises this limit too.",
             ) from error
-        self._trip.trace("convert", self._url, chars=len(document.markdown), ms=milliseconds_since(started))
+        self._state.trace("convert", self._url, chars=len(document.markdown), ms=milliseconds_since(started))
         return document
 
     def _location(self, reply: Reply) -> str:
@@ -114,12 +124,12 @@ class Download:
             raise HttpStatusError(message, "Open the page in a browser.", reply.status) from error
 
     def _show(self, activity: str, size: int) -> None:
-        self._trip.journal.progress(f"{activity} {self._url.address}  {rounded(size)}B")
+        self._state.journal.progress(f"{activity} {self._url.address}  {rounded(size)}B")
 
     def _trace(self, reply: Reply, milliseconds: int) -> None:
         content_type = one_line(reply.headers.get("content-type", "").partition(";")[0])
-        not_cached = "skipped" if self._trip.cache_use == "refresh" else "miss"
-        self._trip.trace(
+        not_cached = "skipped" if self._state.cache_use == "refresh" else "miss"
+        self._state.trace(
             "hop",
             self._url,
             status=reply.status,

@@ -3,17 +3,17 @@
 from http import HTTPStatus
 
 from webtui.core.errors import Denied, HttpStatusError, PrivateAddress, Redirected
+from webtui.core.remedies import Remedy
 from webtui.core.url import Url
 from webtui.policy.rules import Decision
 from webtui.web.github import LOGIN_HINT, wants_login
 
 
 def denied(action: str, decision: Decision) -> Denied:
+    message = f"Not allowed to {action}: {decision.reason}."
     if decision.rule and decision.rule.scope == "administrator":
-        hint = "Only this machine's administrator can change that policy."
-    else:
-        hint = "Change the rule, or use another agent. `webtui rules list` shows the rules in force."
-    return Denied(f"Not allowed to {action}: {decision.reason}.", hint)
+        return Denied(message, "Only this machine's administrator can change that policy.")
+    return Denied(message, "Change the rule, or use another agent.", remedy=Remedy.SHOW_RULES)
 
 
 def private_address(host: str) -> PrivateAddress:
@@ -23,11 +23,10 @@ def private_address(host: str) -> PrivateAddress:
     )
 
 
-def redirected(url: Url, destination: Url, hint: str = "") -> Redirected:
+def redirected(url: Url, destination: Url, remedy: Remedy = Remedy.FOLLOW_REDIRECT) -> Redirected:
     downgrade = (url.scheme, destination.scheme) == ("https", "http")
     what = "an unencrypted page" if downgrade else "another site"
-    usual = "Add --follow to read it, or fetch that URL."
-    return Redirected(f"{url.address} redirects to {what}: {destination}", hint or usual, str(destination))
+    return Redirected(f"{url.address} redirects to {what}: {destination}", "", str(destination), remedy)
 
 
 def bad_status(url: Url, status: int, proxy: str | None) -> HttpStatusError:

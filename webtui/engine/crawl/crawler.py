@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from webtui.config.schema import LibraryConfig
 from webtui.core.errors import (
     Denied,
     FetchError,
@@ -23,8 +24,8 @@ from webtui.core.url import Url, is_loopback, parse_url
 from webtui.engine.crawl.links import folder_of, is_download, link_targets
 from webtui.engine.crawl.robots import Robots, read_robots
 from webtui.engine.requests import AddSite
-from webtui.store.library import StoredPage
-from webtui.web.gate import FetchOptions, Page, Web
+from webtui.store.library import Library, StoredPage
+from webtui.web.gate import FetchedPage, FetchOptions, Gate
 
 # A site may generate links without end, and they may all fail. Both bounds are for each page allowed.
 _LINKS_KEPT, _REQUESTS_MADE = 50, 3
@@ -32,10 +33,14 @@ _OUTAGES_IN_A_ROW = 5
 
 
 class Crawler:
-    def __init__(self, web: Web, journal: Journal, request: AddSite) -> None:
-        self._web, self._journal, self._request = web, journal, request
-        self._library = web.resources.library
-        self._options = FetchOptions(typed=True, allow_http=request.allow_http, cache_use="revalidate")
+    def __init__(
+        self, gate: Gate, library: Library, config: LibraryConfig, journal: Journal, request: AddSite
+    ) -> None:
+        self._gate, self._journal, self._request = gate, journal, request
+        self._library, self._config = library, config
+        self._options = FetchOptions(
+            typed=True, allow_http=request.allow_http, cache_use="revalidate", audience="crawler"
+        )
         self._robots = Robots()
         self._folder = ""
         self._read: set[str] = set()
@@ -75,8 +80,8 @@ class Crawler:
         """Read the first page, which settles the folder, and take up any earlier crawl of it."""
         if given.had_credentials:
             self._journal.note("credentials removed from the URL")
-        url = self._web.spellings(given, self._request.allow_http)[0]
-        self._web.check_fetch(url)
+        url = self._gate.spellings(given, self._request.allow_http)[0]
+        self._gate.check_fetch(url)
         await self._obey_robots(url)
         page = await self._fetch(url, replace(self._options, check=self._check))
         if page.url.origin != url.origin:  # its www. twin
@@ -101,7 +106,7 @@ class Crawler:
         if self._robots.delay > 1:
             self._journal.note(f"robots.txt asks for {self._robots.delay:g} s between pages")
 
-    async def _fetch(self, url: Url, options: FetchOptions) -> Page:
+    async def _fetch(self, url: Url, options: FetchOptions) -> FetchedPage:
         def pass_on_notes(event: Event) -> None:
             if isinstance(event, Note):
                 self._journal.note(event.text)
@@ -109,7 +114,7 @@ class Crawler:
         # Each page has a journal of its own, or a long crawl would pile up its trace.
         journal = Journal(listener=pass_on_notes)
         journal.consents = self._journal.consents
-        return await self._web.fetch(journal, url, options)
+        return await self._gate.fetch(journal, url, options)
 
     def _check(self, url: Url) -> None:
         """Every hop stays in the folder, and out of what robots.txt closes."""
@@ -119,18 +124,18 @@ class Crawler:
             message = f"The site's robots.txt closes {url.address} to crawlers."
             raise Denied(message, "Read it with `webtui fetch`.")
 
-    def _new_links(self, page: Page) -> list[Url]:
+    def _new_links(self, page: FetchedPage) -> list[Url]:
         links = []
         for target in link_targets(page.document):
             # Menus repeat on every page, and parsing them again would cost more than converting it.
             if target not in self._absolute_targets:
                 with suppress(UsageError):
-                    links.append(self._web.spellings(page.url.join(target), self._request.allow_http)[0])
+                    links.append(self._gate.spellings(page.url.join(target), self._request.allow_http)[0])
             if "://" in target and len(self._absolute_targets) < 100_000:
                 self._absolute_targets.add(target)
         return links
 
-    async def _keep(self, link: str, page: Page, links: list[Url]) -> None:
+    async def _keep(self, link: str, page: FetchedPage, links: list[Url]) -> None:
         found = []
         for url in links:
             if len(self._known) < _LINKS_KEPT * self._request.max_pages and self._is_wanted(url):
@@ -164,7 +169,7 @@ class Crawler:
         return True
 
     def _delay(self, site: Url) -> float:
-        usual = 0 if is_loopback(site.host) else self._web.resources.settings.config.library.delay_seconds
+        usual = 0 if is_loopback(site.host) else self._config.delay_seconds
         return max(usual, self._robots.delay)
 
 

@@ -7,7 +7,7 @@ from protego import Protego
 
 from webtui.core.errors import Denied, HttpStatusError, Unreadable, UnsupportedType
 from webtui.core.url import Url
-from webtui.web.gate import Page
+from webtui.web.gate import FetchedPage
 
 _NAME = "webtui"
 _DIRECTIVE = re.compile(r"\s++(?=(?:user-agent|allow|disallow|crawl-delay|sitemap):)", re.IGNORECASE)
@@ -22,7 +22,7 @@ class Robots:
         return self._rules.can_fetch(url.address, _NAME)
 
 
-async def read_robots(site: Url, fetch: Callable[[Url], Awaitable[Page]]) -> Robots:
+async def read_robots(site: Url, fetch: Callable[[Url], Awaitable[FetchedPage]]) -> Robots:
     """No robots.txt allows everything. One that cannot be had allows nothing, so that raises."""
     try:
         document = (await fetch(site.join("/robots.txt"))).document

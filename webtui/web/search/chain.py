@@ -7,6 +7,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from webtui.config.schema import Config
 from webtui.core.errors import FetchError, ModelFailed, SearchFailed, StorageError, WebtuiError
 from webtui.core.events import Results
 from webtui.core.journal import Journal, milliseconds_since
@@ -14,44 +15,35 @@ from webtui.core.text import counted
 from webtui.core.url import Url, parse_url
 from webtui.passages.words import query_words
 from webtui.policy.rules import Decision
-from webtui.web.resources import Resources
+from webtui.web.search.backends import Backends
 from webtui.web.search.choice import backend_names
-from webtui.web.search.claude import ClaudeSearch
-from webtui.web.search.ddgs import Ddgs
-from webtui.web.search.query import DEFAULT_LIMIT, Found, Query, SearchBackend, Statement, with_year
-from webtui.web.search.services import Brave, Searxng, Tavily, Wikipedia
-from webtui.web.search.sieve import Sieve
+from webtui.web.search.query import DEFAULT_LIMIT, Found, Query, Statement, with_year
+from webtui.web.search.result_filter import ResultFilter
 
 MAX_PAGES = 5
-_SERVICES: dict[str, Callable[[Resources, Journal], SearchBackend]] = {
-    "tavily": lambda resources, _: Tavily(resources),
-    "searxng": lambda resources, _: Searxng(resources),
-    "brave": lambda resources, _: Brave(resources),
-    "wikipedia": lambda resources, _: Wikipedia(resources),
-    "ddgs": lambda resources, _: Ddgs(),
-    "anthropic": ClaudeSearch,
-}
 
 
 class SearchChain:
     def __init__(
         self,
         journal: Journal,
-        resources: Resources,
+        config: Config,
+        backends: Backends,
         decide: Callable[[Url], Decision],
         check: Callable[[], object],
     ) -> None:
         """`decide` gives the rules' view of a result. `check` raises once searching is denied."""
-        self._journal, self._resources, self._decide, self._check = journal, resources, decide, check
+        self._journal, self._config, self._backends = journal, config, backends
+        self._decide, self._check = decide, check
 
     async def run(self, query: Query, offline: bool) -> Found:
-        names = backend_names(self._resources.settings.config, offline)
+        names = backend_names(self._config, offline)
         failures: dict[str, WebtuiError] = {}
         for name in names:
             sent = query if name == "library" else self._dated(query)
-            sieve = Sieve(query.domains, self._decide, stored=name == "library")
+            results = ResultFilter(query.domains, self._decide, stored=name == "library")
             try:
-                found = await self._try(name, sent, sieve)
+                found = await self._try(name, sent, results)
             except (SearchFailed, FetchError, ModelFailed, StorageError) as error:
                 failures[name] = error
                 if name != names[-1]:
@@ -60,7 +52,7 @@ class SearchChain:
             # The library holds little, and after a failure an empty list would pass for "no results".
             inconclusive = failures or (name == "library" and name != names[-1])
             if found.hits or not inconclusive:
-                self._announce(sent, found, sieve)
+                self._announce(sent, found, results)
                 return found
         raise _failure(names, failures)
 
@@ -69,7 +61,7 @@ class SearchChain:
             self._journal.note(f'the query was sent as "{text}"')
         return replace(query, text=text)
 
-    async def _try(self, name: str, query: Query, sieve: Sieve) -> Found:
+    async def _try(self, name: str, query: Query, results: ResultFilter) -> Found:
         self._check()
         self._journal.progress(f'searching {name} for "{query.text}"')
         started = time.monotonic()
@@ -77,57 +69,57 @@ class SearchChain:
         summary: tuple[Statement, ...] = ()
         try:
             if name == "library":
-                await self._from_library(query, sieve)
+                await self._from_library(query, results)
             else:
-                summary = await self._from_service(name, query, sieve)
+                summary = await self._from_service(name, query, results)
             self._check()
-            hits = tuple(sieve.kept[: query.limit])
-            facts |= {"results": len(hits), "hidden": sieve.hidden or None}
+            hits = tuple(results.kept[: query.limit])
+            facts |= {"results": len(hits), "hidden": results.hidden or None}
         except WebtuiError as error:
             facts["error"] = str(error)
             raise
         finally:
             self._journal.trace("search", query.text, **facts, ms=milliseconds_since(started))
-        return Found(name, hits, summary, sieve.withheld)
+        return Found(name, hits, summary, results.withheld)
 
-    async def _from_service(self, name: str, query: Query, sieve: Sieve) -> tuple[Statement, ...]:
-        backend = _SERVICES[name](self._resources, self._journal)
+    async def _from_service(self, name: str, query: Query, results: ResultFilter) -> tuple[Statement, ...]:
+        backend = self._backends.service(name, self._config, self._journal)
         summary: tuple[Statement, ...] = ()
         for number in range(MAX_PAGES):
             try:
                 page = await backend.search(query, number)
             except (SearchFailed, FetchError) as error:
-                if not sieve.kept:
+                if not results.kept:
                     raise
                 self._journal.note(f"{name} gave no further results: {error}")
                 break
             summary += page.summary
-            has_new = sieve.add(page.hits)
-            # A short page that lost nothing to the sieve is all that the service has.
-            may_have_more = page.more and has_new and (sieve.withheld or len(page.hits) >= DEFAULT_LIMIT)
-            if len(sieve.kept) >= query.limit or not may_have_more:
+            has_new = results.add(page.hits)
+            # A short page that lost nothing to the filter is all that the service has.
+            may_have_more = page.more and has_new and (results.withheld or len(page.hits) >= DEFAULT_LIMIT)
+            if len(results.kept) >= query.limit or not may_have_more:
                 break
         return summary
 
-    async def _from_library(self, query: Query, sieve: Sieve) -> None:
-        library = self._resources.library
+    async def _from_library(self, query: Query, results: ResultFilter) -> None:
+        library = self._backends.library
         words = query_words(query.text) or query.text.split()
-        sieve.add(
+        results.add(
             await asyncio.to_thread(
-                library.search, words, query.limit, lambda url: sieve.admits(parse_url(url))
+                library.search, words, query.limit, lambda url: results.admits(parse_url(url))
             )
         )
-        if not sieve.kept and not await asyncio.to_thread(library.size):
+        if not results.kept and not await asyncio.to_thread(library.size):
             self._journal.note("the library is empty; `webtui library add URL` fills it")
 
-    def _announce(self, query: Query, found: Found, sieve: Sieve) -> None:
-        if sieve.hidden:
-            self._journal.note(f"{counted(sieve.hidden, 'result')} hidden by a deny rule")
-        if sieve.filtered and not found.hits:
+    def _announce(self, query: Query, found: Found, results: ResultFilter) -> None:
+        if results.hidden:
+            self._journal.note(f"{counted(results.hidden, 'result')} hidden by a deny rule")
+        if results.filtered and not found.hits:
             self._journal.note(
-                f"the site filter ({query.domains}) left out {counted(sieve.filtered, 'result')}"
+                f"the site filter ({query.domains}) left out {counted(results.filtered, 'result')}"
             )
-        self._journal.found(Results(query.text, found.backend, found.hits, sieve.hidden))
+        self._journal.found(Results(query.text, found.backend, found.hits, results.hidden))
 
 
 def _failure(names: list[str], failures: dict[str, WebtuiError]) -> WebtuiError:
@@ -136,4 +128,6 @@ def _failure(names: list[str], failures: dict[str, WebtuiError]) -> WebtuiError:
     if {error.failure.code for error in failures.values()} in ({"proxy"}, {"storage"}):
         return first
     reasons = (f"{name}: {str(failures.get(name, 'found nothing')).rstrip('.')}" for name in names)
-    return SearchFailed(f"The search failed. {'; '.join(reasons)}.", first.failure.hint)
+    return SearchFailed(
+        f"The search failed. {'; '.join(reasons)}.", first.failure.advice, remedy=first.failure.remedy
+    )

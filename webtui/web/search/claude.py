@@ -5,12 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from webtui.config.schema import Config
 from webtui.core.answer import Hit
 from webtui.core.errors import SearchFailed
 from webtui.core.journal import Journal
 from webtui.models.providers import provider_in_use
 from webtui.models.request import Block, Request
-from webtui.web.resources import Resources
+from webtui.models.service import Models
 from webtui.web.search.query import Query, ResultPage, Statement
 
 # One search can add 10,000 tokens of results to the bill, and the caller refines its own queries.
@@ -22,8 +23,8 @@ _SYSTEM = (
 
 
 class ClaudeSearch:
-    def __init__(self, resources: Resources, journal: Journal) -> None:
-        self._resources, self._journal = resources, journal
+    def __init__(self, config: Config, models: Models, journal: Journal) -> None:
+        self._config, self._models, self._journal = config, models, journal
 
     async def search(self, query: Query, page: int) -> ResultPage:
         blocks = await self._converse(query)
@@ -51,7 +52,7 @@ class ClaudeSearch:
         )
 
     async def _converse(self, query: Query) -> list[Block]:
-        config = self._resources.settings.config
+        config = self._config
         model, own_server = config.model, config.search.anthropic_url
         if own_server and own_server != model.base_url:  # one server's key never goes to another
             model = replace(
@@ -66,7 +67,7 @@ class ClaudeSearch:
         blocks: list[Block] = []
         for _ in range(MAX_PAUSES + 1):
             request = Request("search", model.main, _SYSTEM, messages, tools)
-            reply = await self._resources.models.reply(model, self._journal, query.text, request)
+            reply = await self._models.reply(model, self._journal, query.text, request)
             blocks += reply.blocks
             if reply.stop_reason != "pause_turn":
                 break

@@ -9,14 +9,16 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec.structs import replace
 
+from webtui.config.schema import Config
 from webtui.core.errors import NetworkError, SearchFailed
+from webtui.core.remedies import Remedy
 from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import duration, shorten
 from webtui.core.url import Url, parse_url
-from webtui.web.resources import Resources
+from webtui.web.transport.pool import Transport
 
 if TYPE_CHECKING:
-    from webtui.web.http import Reply
+    from webtui.web.transport.http import Reply
 
 Shape = TypeVar("Shape")
 SEARCH_SECONDS = 15
@@ -25,9 +27,11 @@ _OTHER_SERVICE = "or choose another service in search.backends."
 
 
 class Endpoint:
-    def __init__(self, resources: Resources, base: str, path: str, hints: Mapping[int, str]) -> None:
+    def __init__(
+        self, config: Config, transport: Transport, base: str, path: str, hints: Mapping[int, str]
+    ) -> None:
         """`base` may already end in the API's own path. `hints` gives the next step for a status."""
-        self._resources = resources
+        self._config, self._transport = config, transport
         self._hints = hints
         url = parse_url(base)
         folder = url.path.rstrip("/")
@@ -72,16 +76,16 @@ class Endpoint:
         )
 
     async def _request(self, url: Url, headers: Mapping[str, str], post: bytes | None) -> "Reply":
-        seconds = min(SEARCH_SECONDS, self._resources.settings.config.fetch.timeout_seconds)
-        http = await self._resources.http()
+        seconds = min(SEARCH_SECONDS, self._config.fetch.timeout_seconds)
+        http = await self._transport.http()
         try:
-            async with self._resources.slot(url.origin), asyncio.timeout(seconds):
+            async with self._transport.slot(url.origin), asyncio.timeout(seconds):
                 return await http.request(url, headers, max_bytes=_MAX_BYTES, public_only=False, post=post)
         except TimeoutError:
             raise SearchFailed(f"{url.authority} did not answer in time", "Try again later.") from None
         except NetworkError as error:
-            hint = "Check your network and its URL under [search]. With --offline, the library answers."
-            raise SearchFailed(str(error), hint) from error
+            hint = "Check your network and its URL under [search]."
+            raise SearchFailed(str(error), hint, remedy=Remedy.WORK_OFFLINE) from error
 
 
 def _complaint(body: bytes) -> str:

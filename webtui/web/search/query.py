@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from webtui.core.answer import Hit
+from webtui.core.choices import Since
 from webtui.core.errors import UsageError
 from webtui.core.text import one_line
 from webtui.policy.patterns import DomainFilter
@@ -33,6 +34,7 @@ class Query(Struct, frozen=True):
     text: str
     limit: int
     domains: DomainFilter
+    since: Since | None = None
 
     @property
     def allowed_hosts(self) -> list[str]:

@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 from msgspec import Struct, field
 
+from webtui.config.schema import Config
 from webtui.core.answer import Hit
 from webtui.core.errors import SearchFailed
 from webtui.core.secrets import secret
-from webtui.web.resources import Resources
 from webtui.web.search.endpoint import Endpoint
 from webtui.web.search.query import Query, ResultPage
+from webtui.web.transport.pool import Transport
 
 _MOST_RESULTS = 20
 
@@ -37,7 +38,7 @@ class Results(Struct):
 
 
 class Tavily:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, config: Config, transport: Transport) -> None:
         self._key = secret("TAVILY_API_KEY")
         limit = (
             "Check your plan's limits at tavily.com."
@@ -45,7 +46,7 @@ class Tavily:
             else "A free TAVILY_API_KEY lifts the keyless cap."
         )
         hints = {401: "Check TAVILY_API_KEY.", 0: f"Try again later. {limit}"}
-        self._endpoint = Endpoint(resources, resources.settings.config.search.tavily_url, "/search", hints)
+        self._endpoint = Endpoint(config, transport, config.search.tavily_url, "/search", hints)
 
     async def search(self, query: Query, page: int) -> ResultPage:
         # Tavily has no pages, so the second request asks for a longer list.
@@ -67,15 +68,13 @@ class Tavily:
 
 
 class Searxng:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, config: Config, transport: Transport) -> None:
         hints = {
             403: "Enable the json format: add json to search.formats in the instance's settings.yml.",
             429: "The instance's limiter allows few JSON requests. Try later, or exempt this address.",
             302: "A !! shortcut sends a query to another site. Remove it, or check search.searxng_url.",
         }
-        self._endpoint = Endpoint(
-            resources, resources.settings.config.search.searxng_url or "", "/search", hints
-        )
+        self._endpoint = Endpoint(config, transport, config.search.searxng_url or "", "/search", hints)
 
     async def search(self, query: Query, page: int) -> ResultPage:
         reply = await self._endpoint.call(Results, {"q": query.text, "format": "json", "pageno": page + 1})
@@ -99,11 +98,9 @@ class BraveReply(Struct):
 
 
 class Brave:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, config: Config, transport: Transport) -> None:
         hints = dict.fromkeys((401, 403, 422), "Check BRAVE_API_KEY.")
-        self._endpoint = Endpoint(
-            resources, resources.settings.config.search.brave_url, "/res/v1/web/search", hints
-        )
+        self._endpoint = Endpoint(config, transport, config.search.brave_url, "/res/v1/web/search", hints)
 
     async def search(self, query: Query, page: int) -> ResultPage:
         if not (key := secret("BRAVE_API_KEY")):
@@ -135,8 +132,8 @@ class WikipediaReply(Struct):
 
 
 class Wikipedia:
-    def __init__(self, resources: Resources) -> None:
-        self._endpoint = Endpoint(resources, resources.settings.config.search.wikipedia_url, "/w/api.php", {})
+    def __init__(self, config: Config, transport: Transport) -> None:
+        self._endpoint = Endpoint(config, transport, config.search.wikipedia_url, "/w/api.php", {})
 
     async def search(self, query: Query, page: int) -> ResultPage:
         count = min(query.limit, 50)

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.passages.random_pages import random_page, random_query
-from webtui.answer.local import local_answer
+from webtui.answer.extractive.compose import local_answer
 from webtui.core.answer import LOCAL, Source
 from webtui.core.markdown import parser
 from webtui.core.page import Document

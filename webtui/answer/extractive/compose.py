@@ -3,13 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from webtui.answer.excerpts import around_match, block_quote, label_line, plain_sentences, section_title
+from webtui.answer.extractive.excerpts import (
+    around_match,
+    block_quote,
+    label_line,
+    plain_sentences,
+    section_title,
+)
 from webtui.core.answer import LOCAL, Answer, Quote, Source
 from webtui.core.markdown import escape, fenced
 from webtui.core.text import one_line, shorten
 from webtui.passages.blocks import Kind, Span
 from webtui.passages.context import in_context
-from webtui.passages.cutting import Page, Passage, cut
+from webtui.passages.cutting import CutPage, Passage, cut
 from webtui.passages.query import Query
 from webtui.passages.ranking import Ranked, closeness_in, closest, coverage, rank
 from webtui.passages.selection import GAP, joined, merged
@@ -166,14 +172,14 @@ def _was_read(source: Source, span: Span) -> bool:
     )
 
 
-def _page(source: Source) -> Page:
+def _page(source: Source) -> CutPage:
     """The whole document, since it tells rare words from common ones better than the part that was read."""
     if not source.reading:
         text = escape(shorten(one_line(source.snippet), _SNIPPET_LIMIT))
-        return Page(text, [Passage(0, len(text), "paragraph")] if text else [])
+        return CutPage(text, [Passage(0, len(text), "paragraph")] if text else [])
     text, passages = cut(source.reading.document.markdown, source.reading.document.verbatim)
     edges = [edge for span in source.reading.spans for edge in span]
-    return Page(text, [part for passage in passages for part in _divided(text, passage, edges)])
+    return CutPage(text, [part for passage in passages for part in _divided(text, passage, edges)])
 
 
 def _divided(text: str, passage: Passage, edges: Sequence[int]) -> Iterator[Passage]:

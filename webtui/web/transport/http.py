@@ -23,10 +23,11 @@ from msgspec import Struct
 from webtui import __version__
 from webtui.background.threads import in_thread
 from webtui.core.errors import FetchError, NetworkError, ProxyError, TlsError, TooLarge
+from webtui.core.remedies import Remedy
 from webtui.core.url import Url
 from webtui.policy.addresses import is_plainly_private, is_public
-from webtui.web.dialer import Dialer
-from webtui.web.proxies import PROXY_HINT, proxy_for
+from webtui.web.transport.dialer import Dialer
+from webtui.web.transport.proxies import PROXY_HINT, proxy_for
 
 USER_AGENT = f"webtui/{__version__} (terminal research assistant; reads pages on a person's request)"
 _FAILURES = (
@@ -194,7 +195,7 @@ def _explain(error: Exception, url: Url, proxy: str | None) -> FetchError:
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
         reason = (cause.reason or "failed").lower().replace("_", " ")
         message = f"No secure connection to {url.authority}: {reason}."
-        return TlsError(message, "If the site has no https, give its http:// URL with --allow-http.")
+        return TlsError(message, "", remedy=Remedy.TRY_HTTP)
     if isinstance(error, httpcore.ConnectError | httpcore.ConnectTimeout):
         reason = (
             "the name was not found" if isinstance(cause, socket.gaierror) else "no connection could be made"

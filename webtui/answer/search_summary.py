@@ -1,7 +1,8 @@
 """A search's summary, for a caller that reads no pages."""
 
+from webtui.answer.extractive.answerer import ExtractiveAnswerer
 from webtui.answer.inquiry import Inquiry
-from webtui.answer.keyless import KeylessAnswerer
+from webtui.answer.question import Question
 from webtui.core.answer import LOCAL, Answer
 from webtui.core.url import absolute_url, parse_url
 from webtui.web.search.query import Found
@@ -26,4 +27,4 @@ async def summarise(inquiry: Inquiry, query: str, found: Found) -> Answer:
         return Checker(inquiry).answer("".join(pieces), inquiry.config.model.main)
     if not any(source.snippet for source in sources):
         return Answer("The results have no snippets to sum up." if sources else "No results.", LOCAL)
-    return await KeylessAnswerer(inquiry).from_sources(query, sources)
+    return await ExtractiveAnswerer(inquiry).from_sources(Question(query, query), sources)

@@ -9,7 +9,7 @@ from webtui.policy.patterns import DomainFilter
 from webtui.policy.rules import Decision
 
 
-class Sieve:
+class ResultFilter:
     """Keeps the results of one back end, and counts those that it leaves out."""
 
     def __init__(self, domains: DomainFilter, decide: Callable[[Url], Decision], stored: bool) -> None:

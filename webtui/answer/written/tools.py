@@ -8,12 +8,13 @@ import msgspec
 from webtui.answer.checks.checker import Checker
 from webtui.answer.checks.references import links
 from webtui.answer.inquiry import Inquiry
-from webtui.answer.prompts import MAX_FETCHES, MAX_SEARCHES, fenced
-from webtui.answer.reader import ask_reader
+from webtui.answer.written.page_model import ask_reader
+from webtui.answer.written.prompts import MAX_FETCHES, MAX_SEARCHES, fenced
 from webtui.core.errors import Failure, ModelFailed, UsageError, WebtuiError, error_from
 from webtui.core.text import shorten
 from webtui.core.url import absolute_url, parse_url
 from webtui.models.request import Block
+from webtui.models.service import Models
 from webtui.policy.patterns import DomainFilter
 from webtui.web.gate import FetchOptions
 
@@ -32,8 +33,8 @@ class FetchInput(msgspec.Struct):
 
 
 class Tools:
-    def __init__(self, inquiry: Inquiry, checker: Checker) -> None:
-        self._inquiry, self._checker = inquiry, checker
+    def __init__(self, inquiry: Inquiry, models: Models, checker: Checker) -> None:
+        self._inquiry, self._models, self._checker = inquiry, models, checker
         self.calls: Counter[str] = Counter()
         """The well-formed calls so far."""
         self.search_failure: Failure | None = None
@@ -100,13 +101,13 @@ class Tools:
         url = parse_url(given.url)
         self._count("web_fetch")
         source = await self._inquiry.read(
-            url, "selective", given.prompt, FetchOptions(typed=url.address in self._typed)
+            url, "selective", given.prompt, FetchOptions(typed=url.address in self._typed, audience="model")
         )
         if source.failure or not source.reading:
             assert source.failure
             raise error_from(source.failure)
-        answer = await ask_reader(self._inquiry, source, given.prompt)
-        self._inquiry.web.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
+        answer = await ask_reader(self._inquiry, self._models, source, given.prompt)
+        self._inquiry.gate.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
         await self._checker.catch_up()
         reading = source.reading
         how = f"{reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters"

@@ -6,16 +6,21 @@ from collections.abc import Awaitable, Callable, Iterable
 from msgspec.structs import replace
 
 from webtui.answer.inquiry import Inquiry
-from webtui.answer.prompts import READER_SYSTEM, reader_message
+from webtui.answer.written.prompts import READER_SYSTEM, reader_message
 from webtui.core.answer import Source
 from webtui.core.page import Reading
 from webtui.models.request import Request
+from webtui.models.service import Models
 
 MAX_PARTS = 8
 
 
 async def ask_reader(
-    inquiry: Inquiry, source: Source, prompt: str, on_text: Callable[[str], object] = lambda piece: None
+    inquiry: Inquiry,
+    models: Models,
+    source: Source,
+    prompt: str,
+    on_text: Callable[[str], object] = lambda piece: None,
 ) -> str:
     """A page over the budget is read in parts, side by side, and one more call joins their answers."""
     assert source.reading
@@ -28,9 +33,7 @@ async def ask_reader(
         request = Request(
             "reader", config.model.reader, READER_SYSTEM, [{"role": "user", "content": message}]
         )
-        return (
-            await inquiry.web.resources.models.reply(config.model, journal, source.url, request, on_text)
-        ).text
+        return (await models.reply(config.model, journal, source.url, request, on_text)).text
 
     journal.progress(f"{config.model.reader} is reading {source.url}")
     parts = _parts(source.reading.text, config.model.reader_chars)

@@ -5,53 +5,53 @@ from datetime import date
 from webtui.answer.checks.checker import Checker
 from webtui.answer.checks.references import citations, links
 from webtui.answer.inquiry import Inquiry
-from webtui.answer.prompts import TOOLS, fenced, main_system
 from webtui.answer.prose import masked
-from webtui.answer.reader import ask_reader
-from webtui.answer.streaming import AnswerStream
-from webtui.answer.tools import Tools
+from webtui.answer.question import Question
+from webtui.answer.written.page_model import ask_reader
+from webtui.answer.written.prompts import TOOLS, fenced, main_system
+from webtui.answer.written.streaming import AnswerStream
+from webtui.answer.written.tools import Tools
 from webtui.core.answer import LOCAL, Answer, Source
 from webtui.core.errors import Failure, ModelFailed, error_from
 from webtui.core.events import AnswerText
 from webtui.core.text import shorten
 from webtui.core.url import absolute_url, parse_url
 from webtui.models.request import Block, Request
+from webtui.models.service import Models
 
 MAX_WASTED_ROUNDS = 3
 CONTEXT_CHARS = 24_000
 
 
 class ModelAnswerer:
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: Inquiry, models: Models, instructions: str) -> None:
+        self._models, self._instructions = models, instructions
         self._inquiry, self._journal = inquiry, inquiry.journal
         self._model = inquiry.config.model
         self._checker = Checker(inquiry)
 
-    async def about_page(self, prompt: str, source: Source) -> Answer:
+    async def about_page(self, question: Question, source: Source) -> Answer:
         await self._checker.catch_up()
         with AnswerStream(self._journal, self._checker) as stream:
-            text = await ask_reader(self._inquiry, source, prompt, stream)
+            text = await ask_reader(self._inquiry, self._models, source, question.text, stream)
         if failure := self._inquiry.tried()[0].failure:  # denied while the reader was at work
             raise error_from(failure)
         return self._checker.answer(text, self._model.reader)
 
-    async def research(self, question: str) -> Answer:
-        web = self._inquiry.web
+    async def research(self, asked: Question) -> Answer:
+        question = asked.text
         # The system prompt and the tools never change within a question, or thinking blocks are refused.
-        instructions = web.resources.settings.instructions(web.agent)
-        system = main_system(date.today(), self._inquiry.config.answer.max_quote_chars, instructions)
+        system = main_system(date.today(), self._inquiry.config.answer.max_quote_chars, self._instructions)
         limit = f"\n\n(Sites allowed: {self._inquiry.domains}.)" if self._inquiry.domains else ""
         messages = [*self._earlier_messages(), {"role": "user", "content": question + limit}]
-        tools = Tools(self._inquiry, self._checker)
+        tools = Tools(self._inquiry, self._models, self._checker)
         wasted = 0
         await self._checker.catch_up()
         while wasted < MAX_WASTED_ROUNDS:
             self._journal.progress(f"{self._model.main} is thinking")
             request = Request("main", self._model.main, system, messages, TOOLS)
             with AnswerStream(self._journal, self._checker) as stream:
-                reply = await web.resources.models.reply(
-                    self._model, self._journal, question, request, stream
-                )
+                reply = await self._models.reply(self._model, self._journal, question, request, stream)
             if not reply.tool_calls:
                 return await self._finish(reply.text, tools.search_failure)
             self._journal.emit(AnswerText(""))  # what it said before calling tools was not the answer

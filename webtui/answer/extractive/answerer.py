@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from webtui.answer.extractive.compose import local_answer
 from webtui.answer.inquiry import Inquiry
-from webtui.answer.local import local_answer
+from webtui.answer.question import Question
 from webtui.core.answer import LOCAL, Answer, Source
 from webtui.core.errors import Failure, TimedOut, error_from
 from webtui.core.events import AnswerText
@@ -29,22 +30,22 @@ _OTHER_CASE = re.compile(r"(?:and |but )?(?:what about|how about|in|on|for|with)
 _NAME = re.compile(r"(?<= )[A-Z][\w+#-]+")
 
 
-class KeylessAnswerer:
+class ExtractiveAnswerer:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, self._journal = inquiry, inquiry.journal
 
-    async def about_page(self, prompt: str, source: Source) -> Answer:
-        return await self.from_sources(prompt, [source])
+    async def about_page(self, question: Question, source: Source) -> Answer:
+        return await self.from_sources(question, [source])
 
-    async def research(self, question: str) -> Answer:
-        question, earlier = self._in_context(question)
+    async def research(self, asked: Question) -> Answer:
+        question, earlier = self._in_context(asked.query)
         found = await self._search(question)
         candidates = map(parse_url, [*earlier, *(hit.url for hit in found.hits)])
         urls = list({url.address: url for url in candidates}.values())
         if not urls:
             advice = "that your rules and site filter let through" if found.withheld else "for these words"
             return Answer(f"The search found no results {advice}.", LOCAL)
-        urls.sort(key=lambda url: self._inquiry.web.decide(url).effect == "deny")
+        urls.sort(key=lambda url: self._inquiry.gate.decide(url).effect == "deny")
         for batch in (urls[:PAGES_AT_ONCE], urls[PAGES_AT_ONCE : 2 * PAGES_AT_ONCE]):
             if batch and not self._has_read():
                 await self._read(batch, question)
@@ -58,12 +59,12 @@ class KeylessAnswerer:
             raise error_from(next(iter(unread)))
         for failure, numbers in unread.items():
             self._journal.note(f"{numbers} was not read. {failure.message.rstrip('.')}. {failure.hint}")
-        return await self.from_sources(question, sources)
+        return await self.from_sources(Question(question, question), sources)
 
-    async def from_sources(self, question: str, sources: Sequence[Source]) -> Answer:
+    async def from_sources(self, question: Question, sources: Sequence[Source]) -> Answer:
         self._journal.progress("choosing the best passages")
         size = sum(source.reading.chars_total for source in sources if source.reading)
-        return await self._inquiry.compute(partial(local_answer, question, sources), size)
+        return await self._inquiry.compute(partial(local_answer, question.query, sources), size)
 
     def _in_context(self, question: str) -> tuple[str, list[str]]:
         """A follow-up that leans on the last question gets its words, and the pages that it quoted."""
@@ -122,13 +123,13 @@ class KeylessAnswerer:
         if pending:
             _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
         if pending:
-            preview = await self.from_sources(question, self._inquiry.tried())
+            preview = await self.from_sources(Question(question, question), self._inquiry.tried())
             self._journal.emit(AnswerText(preview.text))
             self._journal.progress(f"waiting for {counted(len(pending), 'more page')}")
         while pending:
-            was_asking = self._inquiry.web.is_asking()  # the person may take their time over a prompt
+            was_asking = self._inquiry.gate.is_asking()  # the person may take their time over a prompt
             _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
-            if not (was_asking or self._inquiry.web.is_asking()):
+            if not (was_asking or self._inquiry.gate.is_asking()):
                 return
 
     def _has_read(self) -> bool:

@@ -11,7 +11,7 @@ from webtui.core.url import Url
 CacheUse = Literal["normal", "revalidate", "refresh", "offline"]
 
 
-class Trip(Struct):
+class FetchState(Struct):
     journal: Journal
     about: str
     """The URL as it was asked for."""

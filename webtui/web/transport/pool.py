@@ -1,4 +1,4 @@
-"""What the gates of all agents share."""
+"""The connections that all requests share, and how many may be in use at once."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -7,29 +7,18 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from webtui.background.threads import in_thread
-from webtui.background.workers import Workers
-from webtui.config.settings import Settings
-from webtui.models.service import Models
-from webtui.store.cache import Cache
-from webtui.store.database import Store
-from webtui.store.library import Library
+from webtui.config.settings import CurrentSettings
 
 if TYPE_CHECKING:
-    from webtui.web.http import Http
+    from webtui.web.transport.http import Http
 
 REQUESTS_AT_ONCE = 8
 REQUESTS_PER_SITE = 4
 
 
-class Resources:
-    def __init__(self, settings: Settings, workers: Workers) -> None:
-        self.settings = settings
-        """Replaced when the config changes, so read it at each use."""
-        self.workers = workers
-        self.cache = Cache(settings.folders.cache_file, settings.config.cache.max_megabytes)
-        self.store = Store(settings.folders.store_file)
-        self.library = Library(self.store)
-        self.models = Models()
+class Transport:
+    def __init__(self, settings: CurrentSettings) -> None:
+        self._settings = settings
         self._http: Http | None = None
         self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._site_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
@@ -50,13 +39,9 @@ class Resources:
     async def close(self) -> None:
         if self._http:
             await self._http.close()
-        await self.models.close()
-        await self.workers.close()
-        self.cache.close()
-        self.store.close()
 
 
 def _load_http() -> "Http":
-    from webtui.web.http import Http
+    from webtui.web.transport.http import Http
 
     return Http()

@@ -1,0 +1,1 @@
+"""Answers with no model: gather passages, rank them, and quote the best."""

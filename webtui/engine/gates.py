@@ -1,0 +1,51 @@
+"""Building the gates, one for each agent, and what they share."""
+
+from collections.abc import Callable
+from functools import partial
+
+from webtui.background.workers import Workers
+from webtui.config.settings import CurrentSettings
+from webtui.core.events import Approver
+from webtui.models.service import Models
+from webtui.store.cache import Cache
+from webtui.store.library import Library
+from webtui.web.consent import Consent
+from webtui.web.gate import Gate
+from webtui.web.hops import Hops
+from webtui.web.search.backends import Backends
+from webtui.web.transport.pool import Transport
+
+
+class Gates:
+    def __init__(
+        self,
+        settings: CurrentSettings,
+        transport: Transport,
+        workers: Workers,
+        library: Library,
+        models: Models,
+        approver: Approver | None,
+        always_allow: Callable[[str, str], None],
+    ) -> None:
+        """`always_allow` saves a rule, given an agent and a site."""
+        self._settings, self._library = settings, library
+        self._approver, self._always_allow = approver, always_allow
+        self._cache = Cache(settings().folders.cache_file, settings().config.cache.max_megabytes)
+        self._hops = Hops(settings, transport, self._cache, workers)
+        self._backends = Backends(transport, models, library)
+        self._by_agent: dict[str, Gate] = {}
+
+    def of(self, agent: str) -> Gate:
+        if agent not in self._by_agent:
+            consent = Consent(self._approver, partial(self._always_allow, agent))
+            self._by_agent[agent] = Gate(
+                agent, self._settings, self._hops, self._library, self._backends, consent
+            )
+        return self._by_agent[agent]
+
+    def stop_denied(self) -> None:
+        for gate in self._by_agent.values():
+            gate.stop_denied()
+
+    async def close(self) -> None:
+        self._cache.close()

@@ -1,0 +1,31 @@
+"""The search back ends by name, each given what it uses."""
+
+from webtui.config.schema import Config
+from webtui.core.journal import Journal
+from webtui.models.service import Models
+from webtui.store.library import Library
+from webtui.web.search.query import SearchBackend
+from webtui.web.transport.pool import Transport
+
+
+class Backends:
+    def __init__(self, transport: Transport, models: Models, library: Library) -> None:
+        self._transport, self._models, self.library = transport, models, library
+
+    def service(self, name: str, config: Config, journal: Journal) -> SearchBackend:
+        # Loaded here, since a fetch needs none of them.
+        from webtui.web.search.claude import ClaudeSearch
+        from webtui.web.search.ddgs import Ddgs
+        from webtui.web.search.services import Brave, Searxng, Tavily, Wikipedia
+
+        if name == "anthropic":
+            return ClaudeSearch(config, self._models, journal)
+        if name == "ddgs":
+            return Ddgs()
+        services: dict[str, type[Tavily | Searxng | Brave | Wikipedia]] = {
+            "tavily": Tavily,
+            "searxng": Searxng,
+            "brave": Brave,
+            "wikipedia": Wikipedia,
+        }
+        return services[name](config, self._transport)
