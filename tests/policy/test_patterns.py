@@ -84,3 +84,30 @@ def test_the_two_domain_lists_cannot_be_combined():
 )
 def test_the_quick_and_the_careful_parser_agree(text):
     assert parse_pattern(text) == parse_pattern(f" {text} ")
+
+
+@pytest.mark.parametrize(
+    ("allowed", "blocked", "sites", "not_sites", "meaning", "passing"),
+    [
+        ([], [], ["a.test"], ["b.a.test"], "only a.test, but not b.a.test", "a.test a.test/docs"),
+        ([], ["b.a.test"], ["a.test"], [], "only a.test, but not b.a.test", "a.test a.test/docs"),
+        ([], ["a.test"], [], ["c.test"], "not a.test, c.test", "d.test"),
+        ([], [], ["c.test", "d.test"], [], "only c.test, d.test", "c.test d.test"),
+        (["a.test", "c.test"], [], ["b.a.test"], [], "only b.a.test", "b.a.test b.a.test/docs"),
+        (["b.a.test"], [], ["a.test"], [], "only b.a.test", "b.a.test b.a.test/docs"),
+        (["a.test/docs"], [], ["*.a.test"], [], "only *.a.test/docs", "b.a.test/docs"),
+        (["c.test"], [], ["d.test"], [], "only c.test, d.test", "c.test d.test"),
+    ],
+)
+def test_site_terms_combine_with_each_other_and_with_a_list(
+    allowed, blocked, sites, not_sites, meaning, passing
+):
+    domains = DomainFilter(allowed, blocked).with_terms(sites, not_sites)
+    pages = ["a.test", "a.test/docs", "b.a.test", "b.a.test/docs", "c.test", "d.test"]
+    assert str(domains) == meaning
+    assert [page for page in pages if domains.passes(parse_url(f"https://{page}"))] == passing.split()
+
+
+def test_narrowing_never_widens():
+    domains = DomainFilter(["a.test"]).narrowed(DomainFilter(["c.test"]))
+    assert not any(domains.passes(parse_url(f"https://{host}")) for host in ("a.test", "c.test"))

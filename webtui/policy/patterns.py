@@ -131,32 +131,70 @@ def _resolved(path: str) -> str:
 
 
 class DomainFilter:
-    """The allowed or the blocked domains of a search."""
+    """The sites that a search keeps to, and those that it leaves out. Leaving out wins."""
 
     def __init__(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> None:
-        try:
-            self.allowed = PatternSet(map(parse_pattern, allowed))
-            self.blocked = PatternSet(map(parse_pattern, blocked))
-        except BadPattern as error:
-            raise UsageError(f"{error}.", "A domain looks like python.org or github.com/python.") from error
+        self.allowed, self.blocked = PatternSet(_domains(allowed)), PatternSet(_domains(blocked))
         if self.allowed and self.blocked:
             raise UsageError("Allowed and blocked domains cannot be combined.", "Give one list or the other.")
-        self._also: DomainFilter | None = None
+        self._also: tuple[DomainFilter, ...] = ()
+
+    def with_terms(self, sites: Iterable[str], not_sites: Iterable[str]) -> "DomainFilter":
+        """This filter with a query's `site:` and `-site:` terms.
+
+        Where the terms overlap the allowed sites, they narrow them. Where they have nothing in common,
+        either will do, as with two terms: nobody asks for a search that can find nothing.
+        """
+        named = _domains(sites)
+        both = copy(self)
+        both.allowed = PatternSet(_overlap(self.allowed.patterns, named) or [*self.allowed.patterns, *named])
+        both.blocked = PatternSet([*self.blocked.patterns, *_domains(not_sites)])
+        return both
 
     def narrowed(self, other: "DomainFilter") -> "DomainFilter":
-        """What passes both. A service is told of this one's list, unless only `other` has one."""
-        both = copy(self or other)
-        both._also = other
+        """What passes both, so that a model's own filter can never widen the person's."""
+        both = copy(self)
+        ours, theirs = self.allowed.patterns, other.allowed.patterns
+        both.allowed = PatternSet(_overlap(ours, theirs) or ours or theirs)
+        both.blocked = PatternSet([*self.blocked.patterns, *other.blocked.patterns])
+        both._also = (self, other)
         return both
 
     def __bool__(self) -> bool:
         return bool(self.allowed or self.blocked)
 
     def __str__(self) -> str:
-        names = ", ".join(pattern.text for pattern in (self.allowed or self.blocked).patterns)
-        return f"only {names}" if self.allowed else f"not {names}" if self.blocked else "any site"
+        lists = (("only", self.allowed.patterns), ("not", self.blocked.patterns))
+        parts = [
+            f"{word} {', '.join(each.text for each in patterns)}" for word, patterns in lists if patterns
+        ]
+        return ", but ".join(parts) or "any site"
 
     def passes(self, url: Url) -> bool:
-        if self._also and not self._also.passes(url):
+        if self.blocked.restricting(url) or not all(other.passes(url) for other in self._also):
             return False
-        return bool(self.allowed.permitting(url)) if self.allowed else not self.blocked.restricting(url)
+        return not self.allowed or bool(self.allowed.permitting(url))
+
+
+def _domains(texts: Iterable[str]) -> list[Pattern]:
+    try:
+        return [parse_pattern(text) for text in texts]
+    except BadPattern as error:
+        raise UsageError(f"{error}.", "A domain looks like python.org or github.com/python.") from error
+
+
+def _overlap(ours: list[Pattern], theirs: list[Pattern]) -> list[Pattern]:
+    """What is left of each pair of patterns when both must match."""
+    return list(dict.fromkeys(both for one in ours for other in theirs if (both := _common(one, other))))
+
+
+def _common(one: Pattern, other: Pattern) -> Pattern | None:
+    wide, narrow = sorted((one, other), key=lambda pattern: (len(pattern.host), pattern.subdomains_only))
+    short, long = sorted((one.path, other.path), key=len)
+    ports = {one.port, other.port} - {None}
+    if not f".{narrow.host}".endswith(f".{wide.host}") or not _is_under(long, short) or len(ports) > 1:
+        return None
+    port = ports.pop() if ports else None
+    host = f"[{narrow.host}]" if ":" in narrow.host else narrow.host
+    text = f"{'*.' if narrow.subdomains_only else ''}{host}{f':{port}' if port else ''}{long}"
+    return Pattern(text, narrow.host, narrow.subdomains_only, port, long)
