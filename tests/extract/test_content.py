@@ -18,7 +18,7 @@ def read(html: str, url: str = "https://site.test/page") -> Document:
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "<nav>{}</nav>",
         "<footer>{}</footer>",
@@ -30,8 +30,8 @@ def read(html: str, url: str = "https://site.test/page") -> Document:
         "<div style='display: none'>{}</div>",
     ],
 )
-def test_furniture_is_left_to_the_whole_page(furniture: str) -> None:
-    document = read(f"<div><h1>Title</h1>{prose('Story')}{furniture.format(prose('Extra', 2))}</div>")
+def test_boilerplate_is_left_to_the_whole_page(boilerplate: str) -> None:
+    document = read(f"<div><h1>Title</h1>{prose('Story')}{boilerplate.format(prose('Extra', 2))}</div>")
     assert document.markdown.count("Story") == 6
     assert "Extra" not in document.markdown
     assert document.whole is not None
@@ -67,7 +67,7 @@ def test_label_on_most_of_the_page_is_not_believed(wrapper: str) -> None:
         "<ul><li><a href=/a>Needle</a><li><a href=/b>Thread</a><li><a href=/c>Pin</a></ul>",
     ],
 )
-def test_content_that_looks_like_furniture_is_kept(part: str) -> None:
+def test_content_that_looks_like_boilerplate_is_kept(part: str) -> None:
     assert "Needle" in read(f"<article>{prose('Story')}{part}{prose('More')}</article>").markdown
 
 
@@ -129,7 +129,7 @@ def test_page_with_nothing_left_out_has_no_second_copy() -> None:
     assert read(prose("Story")).whole is None
 
 
-def test_page_of_nothing_but_furniture_is_read_whole() -> None:
+def test_page_of_nothing_but_boilerplate_is_read_whole() -> None:
     assert read(f"<nav>{MENU}</nav><footer>{MENU}</footer>").markdown.count("Menu") == 16
 
 

@@ -1,5 +1,6 @@
 """Content types, encodings and titles."""
 
+import gzip
 import subprocess
 import sys
 
@@ -91,17 +92,45 @@ def test_xhtml(declaration: str, script: str) -> None:
         (b"Use <p> for text", "", "text/plain"),
         (make_pdf(["Text"]), "application/octet-stream", "application/pdf"),
         (make_pdf(["Text"]), "text/html", "application/pdf"),
+        (make_pdf(["Text"]), "application/force-download", "application/pdf"),
+        (b"\xef\xbb\xbf\r\n" + make_pdf(["Text"]), "text/plain", "application/pdf"),
+        (b"<!DOCTYPE html><p>Text", "application/pdf", "text/html"),
+        (b"<!DOCTYPE html><p>Text", "text/plain", "text/plain"),
+        (b"MZ is a make of motorcycle.\0", "text/plain", "text/plain"),
+        (b"BMW makes cars.\x07", "", "text/plain"),
+        (b"GIF89a is the header of a GIF, and %PDF-1.4 that of a PDF.", "", "text/plain"),
+        (b"\0A log with stray\x01 bytes.", "application/octet-stream", "text/plain"),
+        ("<p>Text".encode("utf-16-le"), "text/html; charset=utf-16le", "text/html"),
     ],
-    ids=["html", "text", "unlabelled pdf", "mislabelled pdf"],
+    ids=lambda value: repr(value[:24]),
 )
 def test_body_decides_when_the_header_does_not(body: bytes, header: str, media_type: str) -> None:
     assert to_document(body, header, URL).content_type == media_type
 
 
+@pytest.mark.parametrize(
+    "header", ["", "text/html", "text/plain", "application/pdf", "application/x-download"]
+)
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "image/png"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0" + b"a" * 500, "image/jpeg"),
+        (b"GIF89a\1\0\1\0\0\0\0;", "image/gif"),
+        (b"PK\3\4\x14\0\0\0\0\0", "application/zip"),
+        (gzip.compress(b"text"), "gzip"),
+    ],
+    ids=["png", "jpeg", "gif", "zip", "gzip"],
+)
+def test_signature_of_another_type_is_unsupported(body: bytes, header: str, named: str) -> None:
+    with pytest.raises(UnsupportedType, match=named):
+        to_document(body, header, URL)
+
+
 @pytest.mark.parametrize(("header", "named"), [("image/png", "image/png"), ("", "binary data")])
 def test_other_types_are_unsupported(header: str, named: str) -> None:
     with pytest.raises(UnsupportedType, match=named):
-        to_document(b"\x89PNG\r\n\x1a\n\0\0\0", header, URL)
+        to_document(b"odd\0\1\2\3\4\5", header, URL)
 
 
 def test_blank_text_is_unreadable() -> None:

@@ -6,8 +6,8 @@ so is an article about bot checks.
 
 import re
 
-from webtui.core.errors import Unreadable
-from webtui.extract.blocks import Block, Page
+from webtui.core.errors import Challenge, NeedsJavaScript, Unreadable
+from webtui.extract.flat import FlatPage, TextBlock
 
 _MAX_SIZE = 1000
 _MAX_OTHER_PROSE = 200
@@ -47,27 +47,27 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def check_readable(page: Page, main: list[Block]) -> None:
+def check_readable(page: FlatPage, main: list[TextBlock]) -> None:
     """Raise `Unreadable` if the page is only a bot check, a login wall, a JavaScript shell, or nothing."""
     if sum(block.size for block in main) > _MAX_SIZE or any(block.kind == "code" for block in main):
         return
     if _is_bot_check(page, main):
-        raise Unreadable("The site answered with a bot check instead of the page.", _IN_BROWSER)
+        raise Challenge("The site answered with a challenge (a bot check) instead of the page.", _IN_BROWSER)
     if _is_login_wall(page, main):
         raise Unreadable("The site wants a login before it shows the page.", _IN_BROWSER)
     if _is_shell(page, main):
-        raise Unreadable("The page needs JavaScript to show its content, and webtui runs none.", _IN_BROWSER)
+        raise NeedsJavaScript("The page needs JavaScript to show its content.", _IN_BROWSER)
     if not page.blocks:
         raise Unreadable("The site sent a page with no text.", _IN_BROWSER)
 
 
-def _is_bot_check(page: Page, main: list[Block]) -> bool:
+def _is_bot_check(page: FlatPage, main: list[TextBlock]) -> bool:
     if _BOT_CHECK_TITLE.fullmatch(page.title):
         return page.has_scripts or _says_little(main)
     return _says_little_but(_BOT_CHECK, main)
 
 
-def _is_login_wall(page: Page, main: list[Block]) -> bool:
+def _is_login_wall(page: FlatPage, main: list[TextBlock]) -> bool:
     if page.asks_for_password:
         titles = [page.title, *(block.text for block in main if block.kind == "heading")]
         is_bare_form = not main or any(
@@ -80,7 +80,7 @@ def _is_login_wall(page: Page, main: list[Block]) -> bool:
     )
 
 
-def _is_shell(page: Page, main: list[Block]) -> bool:
+def _is_shell(page: FlatPage, main: list[TextBlock]) -> bool:
     if not page.has_scripts:
         return False
     if page.has_empty_app or any(map(_asks_for_scripts, page.blocks)):
@@ -91,18 +91,18 @@ def _is_shell(page: Page, main: list[Block]) -> bool:
     return all(map(_is_filler, page.blocks))
 
 
-def _asks_for_scripts(block: Block) -> bool:
+def _asks_for_scripts(block: TextBlock) -> bool:
     return block.size <= _MAX_OTHER_PROSE and bool(_NEEDS_SCRIPTS.search(block.text))
 
 
-def _is_filler(block: Block) -> bool:
+def _is_filler(block: TextBlock) -> bool:
     return _asks_for_scripts(block) or bool(_PLACEHOLDER.fullmatch(block.text))
 
 
-def _says_little(blocks: list[Block]) -> bool:
+def _says_little(blocks: list[TextBlock]) -> bool:
     return sum(block.prose for block in blocks) <= _MAX_OTHER_PROSE
 
 
-def _says_little_but(phrase: re.Pattern[str], blocks: list[Block]) -> bool:
+def _says_little_but(phrase: re.Pattern[str], blocks: list[TextBlock]) -> bool:
     others = [block for block in blocks if not phrase.search(block.text)]
     return len(others) < len(blocks) and _says_little(others)

@@ -4,7 +4,6 @@ The parsers are imported on first use, so that a cached or plain-text fetch does
 """
 
 import re
-from typing import Literal
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -13,38 +12,21 @@ from webtui.core.anchors import headings
 from webtui.core.errors import Unreadable, UnsupportedType
 from webtui.core.page import Document
 from webtui.core.text import clean, one_line, shorten
+from webtui.extract.media_types import declared_type, format_of, real_type
 from webtui.extract.syntax import plain_text
 
-Format = Literal["html", "pdf", "markdown", "text", "unlabelled"]
-
-_FORMATS: dict[str, Format] = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "application/pdf": "pdf",
-    "application/x-pdf": "pdf",
-    "text/markdown": "markdown",
-    "text/x-markdown": "markdown",
-    "": "unlabelled",
-    "application/octet-stream": "unlabelled",
-    "binary/octet-stream": "unlabelled",
-}
-_TEXT_TYPE = re.compile(
-    r"text/.+|application/(?:.+\+|x-)?(?:json|ndjson|jsonl|xml|yaml|toml|javascript|sh|sql)"
-)
-_HTML_START = re.compile(rb"<(?:!doctype html|html|head|body|title|h1|div|p)[\s>]", re.IGNORECASE)
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _FRONT_MATTER_TITLE = re.compile(r"---\n(?:.+\n){0,30}?title:(.+)")
 _MAX_TITLE = 300
 
 
 def is_supported(content_type: str) -> bool:
     """Whether a body with this header is worth downloading."""
-    return _format(_bare(content_type)) is not None
+    return format_of(declared_type(content_type)) is not None
 
 
 def is_passthrough(content_type: str) -> bool:
     """Whether conversion only decodes, and so needs no subprocess."""
-    return _format(_bare(content_type)) in ("markdown", "text")
+    return format_of(declared_type(content_type)) in ("markdown", "text")
 
 
 def to_document(body: bytes, content_type: str, url: str) -> Document:
@@ -55,8 +37,8 @@ def to_document(body: bytes, content_type: str, url: str) -> Document:
 
 
 def _convert(body: bytes, content_type: str, url: str) -> Document:
-    media_type = _media_type(body, content_type)
-    page_format = _format(media_type)
+    media_type = real_type(body, content_type)
+    page_format = format_of(media_type)
     if page_format in (None, "unlabelled"):
         raise UnsupportedType(
             f"The site sent {media_type or 'binary data'}, and webtui reads only HTML, PDF and text.",
@@ -83,26 +65,6 @@ def _convert(body: bytes, content_type: str, url: str) -> Document:
     if page_format == "markdown" or named_markdown:
         return Document(url, _markdown_title(text), text, media_type)
     return Document(url, "", text, media_type, verbatim=True)
-
-
-def _bare(content_type: str) -> str:
-    return one_line(re.split("[;,]", content_type)[0]).lower()
-
-
-def _format(media_type: str) -> Format | None:
-    return _FORMATS.get(media_type) or ("text" if _TEXT_TYPE.fullmatch(media_type) else None)
-
-
-def _media_type(body: bytes, content_type: str) -> str:
-    """The declared type, unless the body is plainly a PDF or the server did not say."""
-    declared = _bare(content_type)
-    start = body[:1024]
-    if start.lstrip().startswith(b"%PDF-"):
-        return "application/pdf"
-    if _format(declared) != "unlabelled" or (b"\0" in start and not start.startswith(_UTF16_MARKS)):
-        return declared
-    is_markup = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
-    return "text/html" if is_markup and _HTML_START.search(start) else "text/plain"
 
 
 def _file_name(url: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from webtui.extract.blocks import Block, Table
+from webtui.extract.flat import Table, TextBlock
 from webtui.extract.syntax import code_span, table_row
 
 MAX_COLSPAN = 50
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     rowspan: int
 
 
-def data_row(cells: list[Cell], blocks: list[Block], table: Table) -> Block | None:
+def data_row(cells: list[Cell], blocks: list[TextBlock], table: Table) -> TextBlock | None:
     """The cells as one block, or None if they hold what a line cannot: headings, tables or lines of code."""
     lone_cell = len(cells) == 1 and not table.spans
     if not cells or lone_cell or any(cell.end - cell.start > _MAX_BLOCKS_IN_CELL for cell in cells):
@@ -35,7 +35,7 @@ def data_row(cells: list[Cell], blocks: list[Block], table: Table) -> Block | No
     texts = _line_up(cells, [" ".join(map(_line, blocks[cell.start : cell.end])) for cell in cells], table)
     if table.header is None:
         table.header = texts if all(cell.is_header or cell.start == cell.end for cell in cells) else []
-    return Block(
+    return TextBlock(
         "row",
         "",
         size=sum(block.size for block in content),
@@ -46,7 +46,7 @@ def data_row(cells: list[Cell], blocks: list[Block], table: Table) -> Block | No
     )
 
 
-def table_lines(rows: list[Block]) -> list[str]:
+def table_lines(rows: list[TextBlock]) -> list[str]:
     """A pipe table. Markdown insists on a header, so a table without one lends its first row."""
     grid = [row.cells or [] for row in rows]
     header = rows[0].table.header if rows[0].table else None
@@ -58,7 +58,7 @@ def table_lines(rows: list[Block]) -> list[str]:
     return [table_row(first + [""] * (width - len(first))), table_row(["---"] * width), *map(table_row, rest)]
 
 
-def _fits_on_a_line(cell: list[Block]) -> bool:
+def _fits_on_a_line(cell: list[TextBlock]) -> bool:
     if len(cell) == 1 and cell[0].level > 1:
         return True  # a heading with nothing under it only labels its row or column
     return all(
@@ -67,7 +67,7 @@ def _fits_on_a_line(cell: list[Block]) -> bool:
     )
 
 
-def _line(block: Block) -> str:
+def _line(block: TextBlock) -> str:
     return code_span(block.text.split("\n")[1].strip()) if block.kind == "code" else block.text
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from webtui.extract import syntax
-from webtui.extract.blocks import QUOTE, Block, Container, Page
+from webtui.extract.flat import QUOTE, Container, FlatPage, TextBlock
 from webtui.extract.tables import table_lines
 
 
-def write(page: Page, chosen: list[int]) -> tuple[str, dict[str, int]]:
+def write(page: FlatPage, chosen: list[int]) -> tuple[str, dict[str, int]]:
     """The markdown of the blocks at the indexes `chosen`, and the offset in it of each id."""
     parts: list[str] = []
     offsets: list[int] = []
@@ -28,12 +28,12 @@ def write(page: Page, chosen: list[int]) -> tuple[str, dict[str, int]]:
     return "".join(parts) + "\n" * bool(parts), _anchors(page, chosen, offsets)
 
 
-def _units(blocks: list[Block]) -> Iterator[list[Block]]:
+def _units(blocks: list[TextBlock]) -> Iterator[list[TextBlock]]:
     """Each block alone, except that neighbouring rows of one table go together."""
     return (list(unit) for _, unit in groupby(blocks, lambda block: block.table or block))
 
 
-def _markdown(unit: list[Block]) -> str:
+def _markdown(unit: list[TextBlock]) -> str:
     block = unit[0]
     match block.kind:
         case "row":
@@ -46,7 +46,9 @@ def _markdown(unit: list[Block]) -> str:
             return block.text
 
 
-def _gap(previous: list[Container], inside: list[Container], block: Block, started: set[Container]) -> str:
+def _gap(
+    previous: list[Container], inside: list[Container], block: TextBlock, started: set[Container]
+) -> str:
     """A blank line, or only a line break between the items of a list."""
     if not previous or not inside:
         return "\n\n"
@@ -81,7 +83,7 @@ def _margin(inside: list[Container]) -> str:
     )
 
 
-def _anchors(page: Page, chosen: list[int], offsets: list[int]) -> dict[str, int]:
+def _anchors(page: FlatPage, chosen: list[int], offsets: list[int]) -> dict[str, int]:
     anchors: dict[str, int] = {}
     for index, offset in zip(chosen, offsets, strict=True):
         for name in page.blocks[index].ids:

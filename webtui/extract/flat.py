@@ -35,7 +35,7 @@ class Table(Struct, eq=False, gc=False):
     """By column, the text of a cell that reaches into later rows, and how many."""
 
 
-class Block(Struct, eq=False, gc=False):
+class TextBlock(Struct, eq=False, gc=False):
     kind: Kind
     text: str
     """Inline markdown, or a whole fence for code. A row has `cells` instead."""
@@ -55,7 +55,7 @@ class Block(Struct, eq=False, gc=False):
         plain = self.size - self.linked
         return plain if plain >= 50 or self.kind in ("code", "row") else 0
 
-    def append(self, other: "Block") -> None:
+    def append(self, other: "TextBlock") -> None:
         self.text += " " + other.text
         self.size += other.size
         self.linked += other.linked
@@ -96,9 +96,9 @@ class Box(Struct, eq=False, gc=False):
         keep[self.start : self.end] = [False] * (self.end - self.start)
 
 
-class Page(Struct):
+class FlatPage(Struct):
     title: str
-    blocks: list[Block]
+    blocks: list[TextBlock]
     boxes: list[Box]
     """In the order they open, so each comes before those inside it."""
     has_scripts: bool

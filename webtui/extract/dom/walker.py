@@ -11,11 +11,12 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from webtui.core.markdown import fenced
 from webtui.core.text import one_line
-from webtui.extract import elements, tables
-from webtui.extract.blocks import QUOTE, Block, Box, Container, Kind, Page, Table, names
-from webtui.extract.elements import HEADINGS, NEVER_TEXT, Attributes
-from webtui.extract.line import INLINE_RULES, Line
-from webtui.extract.links import Base
+from webtui.extract import tables
+from webtui.extract.dom import elements
+from webtui.extract.dom.elements import HEADINGS, NEVER_TEXT, Attributes
+from webtui.extract.dom.inline import INLINE_RULES, Line
+from webtui.extract.dom.links import Base
+from webtui.extract.flat import QUOTE, Box, Container, FlatPage, Kind, Table, TextBlock, names
 from webtui.extract.syntax import Style
 
 Visit = Iterator[None]
@@ -38,7 +39,7 @@ _MAX_INDENTS = 10
 _MAX_LINES_IN_TITLE = 4
 
 
-def read_page(html: str, url: str) -> Page:
+def flatten(html: str, url: str) -> FlatPage:
     if _XHTML in html[:2000]:
         # An HTML parser takes <script/> as an opening tag, and the rest of the page as its script.
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
@@ -49,24 +50,24 @@ def read_page(html: str, url: str) -> Page:
     base = Base(url)
     if tree.head and (declared := tree.head.css_first("base[href]")):
         base = Base(base.absolute(declared.attributes["href"] or "") or url)
-    reader = _Reader(Line(base))
+    walker = _Walker(Line(base))
     if tree.body:
-        reader.walk(tree.body)
+        walker.walk(tree.body)
     title = (tree.head and tree.head.css_first("title")) or tree.css_first("title:not(svg title)")
-    return Page(
+    return FlatPage(
         title=one_line(title.text()) if title else "",
-        blocks=reader.blocks,
-        boxes=reader.boxes,
+        blocks=walker.blocks,
+        boxes=walker.boxes,
         has_scripts=bool(_SCRIPT.search(html)),
-        has_empty_app=len(reader.blocks) < _MAX_BLOCKS_IN_SHELL and elements.has_empty_app(tree),
-        asks_for_password=reader.saw_password_field,
+        has_empty_app=len(walker.blocks) < _MAX_BLOCKS_IN_SHELL and elements.has_empty_app(tree),
+        asks_for_password=walker.saw_password_field,
         is_discussion=bool(_FORUM_URL.search(url)) or any(name in html for name in _FORUM_SCHEMAS),
     )
 
 
-class _Reader:
+class _Walker:
     def __init__(self, line: Line) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: list[TextBlock] = []
         self.boxes: list[Box] = []
         self.saw_password_field = False
         # What the next block will be made of.
@@ -147,7 +148,7 @@ class _Reader:
             self.add("paragraph", text, size, linked)
 
     def add(self, kind: Kind, text: str, size: int, linked: int = 0) -> None:
-        self.blocks.append(Block(kind, text, size, linked, self.inside, tuple(self.ids)))
+        self.blocks.append(TextBlock(kind, text, size, linked, self.inside, tuple(self.ids)))
         self.ids.clear()
 
     def heading(self, node: LexborNode, attributes: Attributes) -> Visit:
@@ -163,7 +164,7 @@ class _Reader:
         elif block:
             block.kind, block.text = "term", f"**{block.text}**"
 
-    def title(self, as_code: bool = False) -> Generator[None, None, Block | None]:
+    def title(self, as_code: bool = False) -> Generator[None, None, TextBlock | None]:
         """Read a heading or a term as one line without emphasis."""
         line, start, boxes = self.line, len(self.blocks), len(self.boxes)
         was_title, line.is_title, line.style = line.is_title, True, Style(line.style.link, code=as_code)
@@ -236,15 +237,15 @@ class _Reader:
         self.cells.append(tables.Cell(start, len(self.blocks), node.tag == "th", colspan, rowspan))
 
 
-_RULES: dict[str, Callable[[_Reader, LexborNode, Attributes], Visit]] = {
-    **dict.fromkeys(HEADINGS, _Reader.heading),
-    **dict.fromkeys(_CODE, _Reader.preformatted),
-    **dict.fromkeys(("ul", "ol", "menu"), _Reader.item_list),
-    **dict.fromkeys(("td", "th"), _Reader.cell),
-    "blockquote": _Reader.quotation,
-    "dd": _Reader.definition,
-    "dt": _Reader.term,
-    "li": _Reader.item,
-    "table": _Reader.new_table,
-    "tr": _Reader.row,
+_RULES: dict[str, Callable[[_Walker, LexborNode, Attributes], Visit]] = {
+    **dict.fromkeys(HEADINGS, _Walker.heading),
+    **dict.fromkeys(_CODE, _Walker.preformatted),
+    **dict.fromkeys(("ul", "ol", "menu"), _Walker.item_list),
+    **dict.fromkeys(("td", "th"), _Walker.cell),
+    "blockquote": _Walker.quotation,
+    "dd": _Walker.definition,
+    "dt": _Walker.term,
+    "li": _Walker.item,
+    "table": _Walker.new_table,
+    "tr": _Walker.row,
 }

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from webtui.core.text import one_line
-from webtui.extract import elements
-from webtui.extract.elements import Attributes
-from webtui.extract.links import Base
+from webtui.extract.dom import elements
+from webtui.extract.dom.elements import Attributes
+from webtui.extract.dom.links import Base
 from webtui.extract.syntax import PLAIN, Run, Style, inline
 
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}

@@ -8,7 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webtui.core.text import clean
-from webtui.extract.blocks import STREAMED_ID, names
+from webtui.extract.flat import STREAMED_ID, names
 
 Attributes = Mapping[str, str | None]
 
@@ -21,7 +21,7 @@ NEVER_TEXT = names(
 _INVISIBLE_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FOLDED_CLASS = re.compile(r"accordion|collaps|spoiler|faq|answer|\btabs?(?:\b|_)", re.IGNORECASE)
 _DECORATIONS = names(
-    """sr-only visually-hidden visuallyhidden screen-reader-text headerlink viewcode-link mw-editsection
+    """sr-only visually-hidden visuallyhidden screen-walker-text headerlink viewcode-link mw-editsection
     katex-html lineno linenos line-number linenumber material-icons material-symbols-outlined"""
 )
 _PERMALINK_MARKS = {"#", "¶", "§", "🔗", "⚓", "\u200b"}

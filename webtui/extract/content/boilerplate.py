@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from webtui.extract.blocks import Box, Page, Tally, names
+from webtui.extract.flat import Box, FlatPage, Tally, names
 
 
 class Sweep(NamedTuple):
@@ -67,8 +67,8 @@ _SLUG_HYPHENS = 4
 _ARTICLE_PROSE = 1000
 
 
-def without_furniture(page: Page) -> list[bool]:
-    """For each block, whether it is outside all the furniture."""
+def without_boilerplate(page: FlatPage) -> list[bool]:
+    """For each block, whether it is outside all the boilerplate."""
     labelled = _labelled_boxes(page)
     keep = [True] * len(page.blocks)
     weights = [block.prose or block.size * _SHORT_TEXT_WEIGHT for block in page.blocks]
@@ -98,14 +98,14 @@ def without_furniture(page: Page) -> list[bool]:
     return keep
 
 
-def _sweeps(page: Page, labelled: dict[str, list[Box]]) -> list[Sweep]:
+def _sweeps(page: FlatPage, labelled: dict[str, list[Box]]) -> list[Sweep]:
     if page.is_discussion:
         return [_SURE, _HIDDEN, _LIKELY._replace(labels=_LIKELY.labels | _IN_DISCUSSIONS)]
     comments = Sweep(_COMMENTS.labels, 1, 1) if _has_article(page, labelled) else _COMMENTS
     return [_SURE, _HIDDEN, comments, _LIKELY._replace(labels=_LIKELY.labels | _OUTSIDE_DISCUSSIONS)]
 
 
-def _has_article(page: Page, labelled: dict[str, list[Box]]) -> bool:
+def _has_article(page: FlatPage, labelled: dict[str, list[Box]]) -> bool:
     """Whether a real <article> comes before the bulk of the comments."""
     comments = [box for label in _COMMENTS.labels for box in labelled.get(label, ())]
     if not comments:
@@ -118,7 +118,7 @@ def _has_article(page: Page, labelled: dict[str, list[Box]]) -> bool:
     return first is not None and first.end <= start and not any(box.holds(first) for box in comments)
 
 
-def _labelled_boxes(page: Page) -> dict[str, list[Box]]:
+def _labelled_boxes(page: FlatPage) -> dict[str, list[Box]]:
     labelled = defaultdict(list)
     section_end = 0
     for box in page.boxes[1:]:

@@ -1,16 +1,16 @@
 """Choosing a page's main content.
 
-With the furniture gone, take the smallest element that holds nearly all the remaining text: the root. Widen
+With the boilerplate gone, take the smallest element that holds nearly all the remaining text: the root. Widen
 it to the code, sections and title that belong with it, and drop the clusters of links inside it.
 """
 
-from webtui.extract.blocks import STREAMED_ID, Block, Box, Page, Tally, names
-from webtui.extract.furniture import without_furniture
+from webtui.extract.content.boilerplate import without_boilerplate
+from webtui.extract.flat import STREAMED_ID, Box, FlatPage, Tally, TextBlock, names
 
 _TOO_SHORT_TO_JUDGE = 500
 _NEARLY_ALL = 0.85
 _PARAGRAPH_COST = 15  # so that a heap of short labels does not add up to an article
-_FURNITURE_COST = 0.05
+_BOILERPLATE_COST = 0.05
 _MAIN_SHARE = 0.15
 _ARTICLE_SHARE = 0.4
 _ARTICLE_LEAD = 3
@@ -23,17 +23,17 @@ _LISTS = names("ul ol li dl table")
 _PARTS = _LISTS | names("h1 h2 h3 h4 h5 h6 p pre blockquote dt dd tr figure details")
 
 
-def main_content(page: Page) -> list[int]:
-    """The indexes of the blocks that make up the main content, in order. Empty if all is furniture."""
+def main_content(page: FlatPage) -> list[int]:
+    """The indexes of the blocks that make up the main content, in order. Empty if all is boilerplate."""
     return _Choice(page).make() if page.blocks else []
 
 
 class _Choice:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: FlatPage) -> None:
         self.is_discussion = page.is_discussion
         self.boxes = page.boxes
         self.blocks = blocks = page.blocks
-        self.keep = keep = _within_main_element(page, without_furniture(page))
+        self.keep = keep = _within_main_element(page, without_boilerplate(page))
         self.size = Tally([block.size for block in blocks], keep)
         self.linked = Tally([block.linked for block in blocks], keep)
         self.code_and_rows = Tally(
@@ -141,7 +141,7 @@ class _Choice:
         return [earlier[-1], *(index for index in between if not _is_mostly_link(self.blocks[index]))]
 
 
-def _within_main_element(page: Page, keep: list[bool]) -> list[bool]:
+def _within_main_element(page: FlatPage, keep: list[bool]) -> list[bool]:
     """Believe <main> when a fair share of the prose is in it, and no more is due to be moved there."""
     prose = Tally([block.prose for block in page.blocks], keep)
     mains = [box for box in page.boxes if box.is_main and prose.within(box) > _MAIN_SHARE * prose.total]
@@ -151,11 +151,11 @@ def _within_main_element(page: Page, keep: list[bool]) -> list[bool]:
     return [False] * start + keep[start:end] + [False] * (len(keep) - end)
 
 
-def _worth(block: Block, kept: bool) -> float:
+def _worth(block: TextBlock, kept: bool) -> float:
     if not kept:
-        return -_FURNITURE_COST * block.size
+        return -_BOILERPLATE_COST * block.size
     return block.size - block.linked - (_PARAGRAPH_COST if block.kind == "paragraph" and block.size else 0)
 
 
-def _is_mostly_link(block: Block) -> bool:
+def _is_mostly_link(block: TextBlock) -> bool:
     return block.linked * 2 >= block.size

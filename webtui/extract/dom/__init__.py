@@ -1,0 +1,1 @@
+"""From the elements of an HTML page to a flat list of markdown blocks."""
