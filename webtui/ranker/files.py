@@ -1,0 +1,63 @@
+"""Which model it is, and its files on disk."""
+
+import hashlib
+from pathlib import Path
+
+from msgspec import Struct
+
+MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
+# Raise the number when graph.py builds something else, so that older graphs are not loaded.
+_GRAPH_PREFIX = "ranker-1-"
+
+
+class ModelFile(Struct, frozen=True):
+    name: str
+    size: int
+    sha256: str
+
+    def matches(self, path: Path) -> bool:
+        return path.is_file() and sha256_of(path) == self.sha256
+
+
+TOKENIZER = ModelFile(
+    "tokenizer.json", 711_396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"
+)
+WEIGHTS = ModelFile(
+    "model.safetensors", 90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"
+)
+DOWNLOAD_SIZE = f"{WEIGHTS.size / 1e6:.0f} MB"
+
+
+class ModelFolder:
+    """When ready it holds the tokenizer and the graph, which is built from the weights and replaces them.
+
+    The graph's name ends with its hash. One rename then makes it whole, and a copy can be checked.
+    """
+
+    def __init__(self, models: Path) -> None:
+        self.path = models / MODEL.partition("/")[2]
+        self.tokenizer = self.path / TOKENIZER.name
+        self.weights = self.path / WEIGHTS.name
+
+    def graphs(self) -> list[Path]:
+        return sorted(self.path.glob(f"{_GRAPH_PREFIX}*.onnx"))
+
+    def graph_with(self, sha256: str) -> Path:
+        return self.path / f"{_GRAPH_PREFIX}{sha256[:16]}.onnx"
+
+    def intact_graph(self) -> Path | None:
+        return next((path for path in self.graphs() if path == self.graph_with(sha256_of(path))), None)
+
+    def stamp(self) -> tuple[object, ...] | None:
+        """Changes when a file does. None unless both are there. It reads neither."""
+        try:
+            files = [path.stat() for path in (self.tokenizer, *self.graphs())]
+        except OSError:
+            return None
+        return tuple((file.st_ino, file.st_size, file.st_ctime_ns) for file in files) if files[1:] else None
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
