@@ -17,13 +17,13 @@ from webtui.core.errors import Denied, Failure, TimedOut, WebtuiError
 from webtui.core.events import PageStarted
 from webtui.core.journal import Journal, milliseconds_since
 from webtui.core.outcome import Outcome
-from webtui.core.page import Mode, Reading
+from webtui.core.page import Document, Mode, Reading
 from webtui.core.remedies import Remedy
 from webtui.core.url import Url, parse_url
 from webtui.passages.reading import read
 from webtui.policy.patterns import DomainFilter
 from webtui.ranker.service import RankerModel
-from webtui.web.gate import FetchedPage, FetchOptions, Gate
+from webtui.web.gate import FetchOptions, Gate
 from webtui.web.search.query import DEFAULT_LIMIT, Found
 
 Result = TypeVar("Result")
@@ -70,6 +70,7 @@ class Inquiry:
         self._last_number = max((source.n for turn in turns for source in turn.sources), default=0)
         self._snippets: dict[str, Hit] = {}
         self._found_by: dict[str, str] = {}
+        self._piped: set[int] = set()
 
     @property
     def sources(self) -> dict[int, Source]:
@@ -79,7 +80,8 @@ class Inquiry:
     def tried(self) -> list[Source]:
         """This turn's sources. One whose site was denied after it was read now counts as failed."""
         for source in list(self.journal.sources.values()):
-            if source.reading and (failure := self.gate.refusal(parse_url(source.url))):
+            is_fetched = source.reading and source.n not in self._piped
+            if is_fetched and (failure := self.gate.refusal(parse_url(source.url))):
                 del self.journal.sources[source.n]
                 self.give_up(parse_url(source.url), failure)
         return [source for _, source in sorted(self.journal.sources.items())]
@@ -104,9 +106,19 @@ class Inquiry:
         return found
 
     async def read(
-        self, url: Url, mode: Mode, terms: str, options: FetchOptions, whole_page: bool = False
+        self,
+        url: Url,
+        mode: Mode,
+        terms: str,
+        options: FetchOptions,
+        whole_page: bool = False,
+        as_served: bool = False,
+        offset: int | None = None,
     ) -> Source:
-        """Fetch a page and choose what to read of it. A failure is in the source, not raised."""
+        """Fetch a page and choose what to read of it. A failure is in the source, not raised.
+
+        A CSV file or a notebook is read as markdown, unless it is wanted `as_served`.
+        """
         n = self._number(url)
         self.journal.emit(PageStarted(str(url)))
         options = replace(
@@ -118,7 +130,9 @@ class Inquiry:
         )
         try:
             page = await self.gate.fetch(self.journal, url, options)
-            reading = await self._reading(str(url), page, mode, terms, whole_page)
+            document = _form_of(page.document, whole_page, as_served)
+            reading = await self._reading(str(url), str(page.url), document, mode, terms, offset)
+            self.gate.check_fetch(page.url)
         except WebtuiError as error:
             return self.give_up(url, error.failure)
         self.urls_read.append(url.address)
@@ -136,6 +150,30 @@ class Inquiry:
         self.journal.page_ended(
             str(url), replace(source, reading=_joined(before.reading if before else None, reading))
         )
+        return source
+
+    async def read_piped(
+        self,
+        document: Document,
+        mode: Mode,
+        terms: str,
+        whole_page: bool = False,
+        as_served: bool = False,
+        offset: int | None = None,
+    ) -> Source:
+        """Like `read`, for a document that was never fetched. No rule applies to it."""
+        document = _form_of(document, whole_page, as_served)
+        reading = await self._reading(document.url, document.url, document, mode, terms, offset)
+        self._last_number += 1
+        source = Source(
+            self._last_number,
+            document.url,
+            document.title or "standard input",
+            reading,
+            fetched_at=time.time(),
+        )
+        self._piped.add(source.n)
+        self.journal.page_ended(document.url, source)
         return source
 
     def give_up(self, url: Url, failure: Failure) -> Source:
@@ -174,16 +212,16 @@ class Inquiry:
             raise Denied(message, "Widen the filter to read it.")
 
     async def _reading(
-        self, about: str, page: FetchedPage, mode: Mode, terms: str, whole_page: bool
+        self, about: str, url: str, document: Document, mode: Mode, terms: str, offset: int | None
     ) -> Reading:
-        document = (whole_page and page.document.whole) or page.document
-        self.journal.progress(f"reading {page.url.address}  {mode}{terms and f' for “{terms}”'}")
+        address, _, fragment = url.partition("#")
+        self.journal.progress(f"reading {address}  {mode}{terms and f' for “{terms}”'}")
         started = time.monotonic()
         size = len(document.markdown) if mode == "selective" else 0
-        reading = await self.compute(partial(read, document, mode, terms, page.url.fragment), size)
-        self.gate.check_fetch(page.url)
+        call = partial(read, document, mode, terms, fragment)
+        reading = await self.compute(call if offset is None else partial(call, offset=offset), size)
         for note in (*reading.document.notes, *reading.notes):
-            self.journal.note(f"{page.url.address}: {note}")
+            self.journal.note(f"{address}: {note}")
         self.journal.trace(
             "read",
             about,
@@ -194,6 +232,10 @@ class Inquiry:
             ms=milliseconds_since(started),
         )
         return reading
+
+
+def _form_of(document: Document, whole_page: bool, as_served: bool) -> Document:
+    return (whole_page and document.whole) or (not as_served and document.readable) or document
 
 
 def _address(url: str) -> str:
