@@ -17,7 +17,7 @@ from webtui.config import folders
 from webtui.engine.engine import Engine
 
 _INHERITED = re.compile(
-    r"(ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE|HF|CLOUD_ML|GOOGLE|SSL_CERT)_.*|WEBTUI_MODELS|.*_PROXY|(NO|FORCE)_COLOR",
+    r"(ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE|HF|CLOUD_ML|GOOGLE|SSL_CERT)_.*|.*_PROXY|(NO|FORCE)_COLOR",
     re.IGNORECASE,
 )
 CERTIFIED_NAMES = (
@@ -36,10 +36,13 @@ CERTIFIED_NAMES = (
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, request):
     scratch = Home(tmp_path_factory.mktemp("user") / "home")
     for name in filter(_INHERITED.fullmatch, list(os.environ)):
         monkeypatch.delenv(name)
+    if not request.node.get_closest_marker("ranker"):
+        monkeypatch.delenv("WEBTUI_MODELS", raising=False)
+    monkeypatch.setenv("HF_ENDPOINT", "http://127.0.0.1:1")  # a download that starts by itself ends at once
     monkeypatch.setenv("WEBTUI_HOME", str(scratch.path))
     monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(scratch.path / "no-profile"))
     monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)

@@ -4,7 +4,7 @@ import string
 import pytest
 
 from webtui.core.errors import UsageError
-from webtui.core.url import looks_like_url, parse_url, shown_url
+from webtui.core.url import looks_like_url, parse_url, shown_url, urls_in
 
 
 @pytest.mark.parametrize(
@@ -104,3 +104,20 @@ def test_what_looks_like_a_url(text):
 @pytest.mark.parametrize("text", ["what is python.org?", "asyncio", "3.11", "cancel a TaskGroup"])
 def test_what_looks_like_a_question(text):
     assert not looks_like_url(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "urls"),
+    [
+        ("Find the size in https://a.test/b.", ["https://a.test/b"]),
+        ("Is it (see HTTP://a.test/b?c=1), or not?", ["HTTP://a.test/b?c=1"]),
+        ("What is https://a.test/Rust_(language)?", ["https://a.test/Rust_(language)"]),
+        ('"https://a.test/b",<https://a.test/c>', ["https://a.test/b", "https://a.test/c"]),
+        ("[https://a.test/b](https://a.test/c)", ["https://a.test/b", "https://a.test/c"]),
+        ("見てhttps://a.test/b。何？", ["https://a.test/b"]),
+        ("What is https://a.test/b's licence?", ["https://a.test/b"]),
+        ("asyncio.run, www.a.test, git+https://a.test/b and http:// itself", []),
+    ],
+)
+def test_urls_in_prose(text, urls):
+    assert [text[start:end] for start, end in urls_in(text)] == urls

@@ -10,6 +10,7 @@ from webtui.core.page import Document
 from webtui.passages.reading import read
 
 FILLER = "\n\n".join(f"## Topic {n}\n\n{'Plain filler about gardens. ' * 12}".strip() for n in range(40))
+FIRST_PART = FILLER[: FILLER.index("## Topic 22")]
 
 
 def document(markdown, **fields):
@@ -33,7 +34,7 @@ def test_a_selection_of_everything_counts_as_the_whole_page():
 
 def test_truncated_is_the_start():
     reading = read(document(FILLER), "truncated")
-    assert (reading.text, reading.spans, reading.notes) == (FILLER[:8000], ((0, 8000),), ())
+    assert (reading.text, reading.spans, reading.notes) == (FIRST_PART, ((0, len(FIRST_PART)),), ())
 
 
 def test_truncated_starts_at_the_fragment():
@@ -42,7 +43,7 @@ def test_truncated_starts_at_the_fragment():
 
 def test_an_unknown_fragment_is_noted():
     reading = read(document(FILLER), "truncated", fragment="gone")
-    assert reading.text == FILLER[:8000]
+    assert reading.text == FIRST_PART
     assert "#gone was not found" in reading.notes[0]
 
 

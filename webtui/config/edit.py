@@ -92,7 +92,7 @@ def remove_rule(path: Path, agent: str, rule: Rule) -> None:
 def _save(path: Path, change: Change, attempts: Callable[[str], Iterable[str]]) -> None:
     file = ConfigFile.read(path)
     file.load(Config)
-    intended = file.data()
+    intended = file.data
     try:
         change(intended)
     except LookupError as error:

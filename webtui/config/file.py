@@ -2,6 +2,7 @@
 
 import tomllib
 from bisect import bisect_left
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,6 +37,7 @@ class ConfigFile:
             message = f"Cannot read the {kind} {path}: {error.strerror}."
             raise ConfigError(message, "Check its path and permissions.") from error
 
+    @cached_property
     def data(self) -> dict[str, Any]:
         try:
             return tomllib.loads(self.text.removeprefix("\ufeff"))
@@ -46,7 +48,7 @@ class ConfigFile:
             raise ConfigError(f"The {self.kind} {self.path} is not valid TOML: {problem}.", hint) from error
 
     def load(self, schema: type[Schema]) -> Schema:
-        data = self.data()
+        data = self.data
         try:
             return msgspec.convert(data, schema)
         except msgspec.ValidationError as error:

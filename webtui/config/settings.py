@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from webtui.config import folders
 from webtui.config.file import ConfigFile, key_name
@@ -12,6 +13,7 @@ from webtui.config.folders import Folders
 from webtui.config.mistakes import KeyPath, suggestion
 from webtui.config.schema import AdminPolicy, AgentConfig, Config, RuleConfig, listed
 from webtui.core.errors import ConfigError, UsageError
+from webtui.core.secrets import register_secret
 from webtui.core.url import parse_url
 from webtui.policy.patterns import BadPattern, PatternSet, parse_pattern
 from webtui.policy.rules import Capability, Policy, Rule, Scope
@@ -55,8 +57,10 @@ def load_settings(path: Path | None = None, agent: str | None = None) -> Setting
     config_path = path.expanduser().absolute() if path else places.config_file
     stamp = _stamp(config_path)
     file = ConfigFile.read(config_path, required=path is not None)
-    config = file.load(Config)
+    config = _with_implied(file, file.load(Config))
     _check_services(file, config)
+    if config.model.api_key_env:
+        register_secret(config.model.api_key_env)
 
     shared = _administrator_rules() + _rules(file, config.rules, "global", ("rules",))
     policies = {
@@ -71,6 +75,20 @@ def load_settings(path: Path | None = None, agent: str | None = None) -> Setting
     settings = Settings(config, config_path, places, active, policies, local_hosts, path is not None, stamp)
     settings.policy(active)
     return settings
+
+
+def _with_implied(file: ConfigFile, config: Config) -> Config:
+    """Fill in the defaults that follow from keys that are set."""
+    fetch, model = config.fetch, config.model
+    fetch_keys, model_keys = (file.data.get(table, {}) for table in ("fetch", "model"))
+    if "max_bytes" in fetch_keys and "max_pdf_bytes" not in fetch_keys:
+        fetch = replace(fetch, max_pdf_bytes=fetch.max_bytes)
+    if model.provider == "openai":
+        if "main" not in model_keys:
+            hint = 'Add main = "NAME" under [model], with a name that your server knows.'
+            raise file.error(("model", "provider"), "openai needs model.main", hint)
+        model = replace(model, reader=model_keys.get("reader", model.main))
+    return replace(config, fetch=fetch, model=model)
 
 
 def _stamp(config_path: Path) -> tuple[object, ...]:

@@ -5,25 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from webtui.core import blocks
 from webtui.core.page import Document
 
-_HEADING_OR_FENCE = re.compile(r"^ {0,3}(?:(#{1,6})[ \t]+(.*)|(`{3,}|~{3,})(.*))", re.MULTILINE)
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _LINE_NUMBER = re.compile(r"L(\d{1,7})(?:-L\d+)?")
 
 
 def headings(markdown: str) -> Iterator[tuple[int, int, str]]:
-    """The offset, level and inline markdown of each `#` heading outside code, without a full parse."""
-    fence = ""
-    for match in _HEADING_OR_FENCE.finditer(markdown):
-        hashes, title, marks, rest = match.groups()
-        if fence:
-            if marks and marks.startswith(fence) and not rest.strip():
-                fence = ""
-        elif hashes:
-            yield match.start(), len(hashes), title.strip()
-        elif not (marks[0] == "`" and "`" in rest):
-            fence = marks
+    return ((each.start, each.level, each.title) for each in blocks.headings(markdown))
 
 
 def find_fragment(document: Document, fragment: str) -> int | None:
@@ -35,7 +25,7 @@ def find_fragment(document: Document, fragment: str) -> int | None:
     if document.verbatim:
         return _line_offset(document.markdown, name)
     seen: Counter[str] = Counter()
-    for offset, _, title in headings(document.markdown):
+    for offset, _, _, title in blocks.headings(document.markdown):
         slug = re.sub(r"[^\w\- ]", "", _LINK_TARGET.sub("", title).lower()).strip().replace(" ", "-")
         if name.lower() == (f"{slug}-{seen[slug]}" if seen[slug] else slug):
             return offset

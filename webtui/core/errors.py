@@ -58,7 +58,8 @@ class WebtuiError(Exception):
     ) -> None:
         super().__init__(message, advice, location, remedy)
         # Messages quote servers and users, so they are cleaned here once.
-        self.failure = Failure(self.code, one_line(message), one_line(advice), location, remedy)
+        message, advice = (one_line(without_secrets(text)) for text in (message, advice))
+        self.failure = Failure(self.code, message, advice, location, remedy)
 
     def __str__(self) -> str:
         return self.failure.message

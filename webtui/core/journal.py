@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from webtui.core.answer import Answer, Hit, Source, Usage
 from webtui.core.events import Event, Listener, Note, PageEnded, Progress, Results, Traced
 from webtui.core.outcome import Outcome, Step
+from webtui.core.secrets import without_secrets
 from webtui.core.text import one_line
 
 
@@ -36,12 +37,13 @@ class Journal:
         self.emit(Progress(one_line(text), done, total))
 
     def note(self, text: str) -> None:
-        if (text := one_line(text)) not in self._notes:
+        if (text := one_line(without_secrets(text))) not in self._notes:
             self._notes.append(text)
             self.emit(Note(text))
 
     def trace(self, kind: str, about: str, **facts: Any) -> None:
-        step = Step(kind, about, {name: value for name, value in facts.items() if value is not None})
+        facts = {name: _redacted(value) for name, value in facts.items() if value is not None}
+        step = Step(kind, without_secrets(about), facts)
         self._steps.append(step)
         self.emit(Traced(step))
 
@@ -88,6 +90,10 @@ class Journal:
             tuple(self._steps),
         )
         return replace(so_far, **ending)
+
+
+def _redacted(fact: object) -> object:
+    return without_secrets(fact) if isinstance(fact, str) else fact
 
 
 def milliseconds_since(start: float) -> int:

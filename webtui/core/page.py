@@ -46,11 +46,15 @@ class Reading(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     next_offset: int | None = None
     """Where the next part starts, when the page is read part by part and there is one."""
+    original_chars: tuple[int, int] | None = None
+    """Characters read and in all, when history has dropped the page and kept only its quoted passages."""
 
     @property
     def chars_read(self) -> int:
-        return sum(end - start for start, end in self.spans)
+        return (
+            self.original_chars[0] if self.original_chars else sum(end - start for start, end in self.spans)
+        )
 
     @property
     def chars_total(self) -> int:
-        return len(self.document.markdown)
+        return self.original_chars[1] if self.original_chars else len(self.document.markdown)

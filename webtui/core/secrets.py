@@ -4,15 +4,23 @@ import os
 import re
 
 _SECRET_NAME = re.compile(r"(?:ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE)_\w*(?:KEY|TOKEN)")
+_SHORTEST_KEY = 6
+_registered: set[str] = set()
 
 
 def secret(variable: str | None) -> str:
     return os.environ.get(variable or "", "").strip()
 
 
+def register_secret(variable: str) -> None:
+    """Treat a variable that the config names like the keys whose names are known."""
+    _registered.add(variable)
+
+
 def without_secrets(text: str, variable: str | None = None) -> str:
     for name in os.environ:
-        if (name == variable or _SECRET_NAME.fullmatch(name)) and len(value := secret(name)) >= 6:
+        is_key = name == variable or name in _registered or _SECRET_NAME.fullmatch(name)
+        if is_key and len(value := secret(name)) >= _SHORTEST_KEY:
             # An HTTP library that rejects a key quotes it as bytes.
             for spelling in (value, repr(value.encode(errors="replace"))[2:-1]):
                 text = text.replace(spelling, f"${name}")

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Iterator
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from msgspec import Struct
@@ -24,6 +25,13 @@ _WEB_ADDRESS = re.compile(
     r"(?::\d+)?(?:[/?#]\S*)?",
     re.IGNORECASE,
 )
+_URL_IN_PROSE = re.compile(
+    r"(?<![a-z+])https?://"
+    r"""(?:(?!\]\(|[,;]https?://|['’]s\b(?!\S))[^\s<>"`“”«»。、，；：？！（）「」【】…—])+""",
+    re.IGNORECASE,
+)
+_TRAILING = ".,;:!?'’*؟،"
+_OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
 class Url(Struct, frozen=True):
@@ -125,6 +133,19 @@ def looks_like_url(text: str) -> bool:
     """Tell a URL from a question, where one input takes both."""
     bare = _unwrapped(text)
     return bool(re.match(r"[a-z]+://", bare, re.IGNORECASE) or _WEB_ADDRESS.fullmatch(bare[:MAX_URL_CHARS]))
+
+
+def urls_in(text: str) -> Iterator[tuple[int, int]]:
+    """The range of each http(s) URL in prose, without the punctuation after it."""
+    for found in _URL_IN_PROSE.finditer(text):
+        url = found[0][:MAX_URL_CHARS]
+        # A closing bracket belongs to the URL only if the URL opened it, as Wikipedia's often do.
+        while url[-1] in _TRAILING or (
+            url[-1] in _OPENERS and url.count(url[-1]) > url.count(_OPENERS[url[-1]])
+        ):
+            url = url[:-1]
+        if absolute_url(url):
+            yield found.start(), found.start() + len(url)
 
 
 def normal_host(host: str) -> str:

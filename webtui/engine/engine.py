@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.question import Question
@@ -9,7 +10,7 @@ from webtui.background.workers import Workers
 from webtui.config.settings import Settings, load_settings
 from webtui.core.answer import Source
 from webtui.core.choices import Since
-from webtui.core.errors import Failure, UsageError, error_from
+from webtui.core.errors import ConfigError, Failure, UsageError, error_from
 from webtui.core.events import Approver, Listener
 from webtui.core.journal import Journal
 from webtui.core.outcome import Outcome, Thread
@@ -162,6 +163,8 @@ class Engine:
 
     def refusal(self, url: str) -> Failure | None:
         """Why a page that is in memory or in history may not be shown now."""
+        with suppress(ConfigError):  # the next job reports it; until then the last sound rules hold
+            self.reload()
         parsed = absolute_url(url)
         return self._gates.of(self.agent).refusal(parsed) if parsed else None
 

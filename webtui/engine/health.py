@@ -12,15 +12,13 @@ from msgspec.structs import replace
 from webtui.config import folders
 from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
-from webtui.core.journal import Journal
 from webtui.core.text import counted
 from webtui.core.url import parse_url
 from webtui.engine.engine import Engine
 from webtui.engine.requests import Search
 from webtui.engine.services import search_services
-from webtui.models.providers import anthropic_credentials, provider_in_use
-from webtui.models.request import Request
-from webtui.models.service import Models
+from webtui.models.probe import destination, probe_models
+from webtui.models.providers import provider_in_use
 from webtui.store.cache import Cache
 from webtui.store.database import Store
 from webtui.store.library import Library
@@ -29,10 +27,6 @@ from webtui.web.transport.http import tls_context
 from webtui.web.transport.proxies import proxy_for
 
 TEST_QUERY = "python"
-_PROVIDER_NEEDS = {
-    "vertex": "Vertex needs the [vertex] extra, CLOUD_ML_REGION, ANTHROPIC_VERTEX_PROJECT_ID and a login.",
-    "foundry": "Foundry needs ANTHROPIC_FOUNDRY_API_KEY and ANTHROPIC_FOUNDRY_RESOURCE.",
-}
 
 
 class Finding(Struct, frozen=True):
@@ -109,22 +103,12 @@ async def _models(settings: Settings, offline: bool) -> list[Finding]:
     if provider == "local":
         hint = "" if config.provider == "local" else "Set ANTHROPIC_API_KEY to have Claude write the answers."
         return [Finding("ok", "answers", "local excerpts, with no model", hint)]
-    if config.base_url or provider != "anthropic":
-        key = config.api_key_env or ("none" if config.base_url else "the provider's own variables")
-    else:
-        key = anthropic_credentials(config) or "none"
-    findings = [Finding("ok", "answers", f"from {config.base_url or provider}; credentials: {key}")]
-    names = dict.fromkeys((config.main, config.reader))
+    findings = [Finding("ok", "answers", destination(settings.config))]
     if offline:
-        return findings + [Finding("untried", name, "offline") for name in names]
-    models = Models()
-    for name in names:
-        request = Request("reader", name, "", [{"role": "user", "content": "Say OK."}])
-        try:
-            await models.reply(config, Journal(), "", request)
-            findings.append(Finding("ok", name, "it answers"))
-        except WebtuiError as error:
-            hint = _PROVIDER_NEEDS.get(provider, error.failure.hint)
-            findings.append(Finding("problem", name, str(error), hint))
-    await models.close()
-    return findings
+        return findings + [
+            Finding("untried", name, "offline") for name in dict.fromkeys((config.main, config.reader))
+        ]
+    probes = await probe_models(settings.config)
+    return findings + [
+        Finding("ok" if each.works else "problem", each.model, each.text, each.hint) for each in probes
+    ]

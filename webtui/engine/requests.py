@@ -66,3 +66,4 @@ class AddSite(Struct, frozen=True):
     url: str
     max_pages: int = DEFAULT_MAX_PAGES
     allow_http: bool = False
+    render: bool = False

@@ -1,25 +1,40 @@
 """Reading a document in one of the three modes."""
 
-from msgspec.structs import replace
-
 from webtui.core.anchors import find_fragment
+from webtui.core.errors import UsageError
 from webtui.core.page import READING_LIMIT, Document, Mode, Reading
 from webtui.core.text import one_line, shorten
+from webtui.passages.parts import part_from
 
 
 def read(
-    document: Document, mode: Mode, terms: str = "", fragment: str = "", limit: int = READING_LIMIT
+    document: Document,
+    mode: Mode,
+    terms: str = "",
+    fragment: str = "",
+    limit: int = READING_LIMIT,
+    offset: int | None = None,
 ) -> Reading:
-    """Choose what an answerer gets to see of `document`. Whatever did not go as asked is in the notes."""
+    """Choose what an answerer gets to see of `document`. Whatever did not go as asked is in the notes.
+
+    The truncated mode reads one part: from `offset`, or else from the fragment's place or the start.
+    """
     if mode == "full":
         return Reading(document, mode, terms, document.markdown, _span(0, len(document.markdown)))
     if mode == "truncated":
-        return _truncated(document, terms, fragment, limit)
+        return _part(document, terms, fragment, limit, offset)
     if reading := _selective(document, terms, limit):
         return reading
-    reading = _truncated(document, terms, fragment, limit)
+    return unmatched(document, terms, fragment, limit)
+
+
+def unmatched(document: Document, terms: str, fragment: str = "", limit: int = READING_LIMIT) -> Reading:
+    """What the selective mode falls back on: as much of the beginning as fits."""
+    document, start, notes = _start(document, fragment)
+    text = document.markdown[start : start + max(limit, 0)]
     cause = f'nothing matched "{_brief(terms)}"' if terms.strip() else "there were no terms to select by"
-    return replace(reading, notes=(f"{cause}, so the page was read in truncated mode", *reading.notes))
+    notes = (f"{cause}, so the page was read in truncated mode", *notes)
+    return Reading(document, "truncated", terms, text, _span(start, start + len(text)), notes)
 
 
 def selected_text(markdown: str, query: str, limit: int) -> str:
@@ -46,7 +61,22 @@ def _selective(document: Document, terms: str, limit: int) -> Reading | None:
     return Reading(document, "selective", terms, text, tuple(spans), notes)
 
 
-def _truncated(document: Document, terms: str, fragment: str, limit: int) -> Reading:
+def _part(document: Document, terms: str, fragment: str, limit: int, offset: int | None) -> Reading:
+    document, start, notes = _start(document, fragment)
+    total = len(document.markdown)
+    if offset is not None:
+        start, notes = offset, ()
+        if offset and not 0 < offset < total:
+            raise UsageError(
+                f"The offset {offset:,} is outside the page, which has {total:,} characters.",
+                "Use the offset that the part before gave.",
+            )
+    text, end = part_from(document.markdown, start, limit, document.verbatim)
+    return Reading(document, "truncated", terms, text, _span(start, end), notes, end if end < total else None)
+
+
+def _start(document: Document, fragment: str) -> tuple[Document, int, tuple[str, ...]]:
+    """The form of the page that has the fragment, its place there, and what to say about it."""
     start = find_fragment(document, fragment) if fragment else 0
     notes: tuple[str, ...] = ()
     if start is None and document.whole and (start := find_fragment(document.whole, fragment)) is not None:
@@ -55,8 +85,7 @@ def _truncated(document: Document, terms: str, fragment: str, limit: int) -> Rea
     if start is None:
         start = 0
         notes = (f"#{_brief(fragment)} was not found, so the page was read from its start",)
-    text = document.markdown[start : start + max(limit, 0)]
-    return Reading(document, "truncated", terms, text, _span(start, start + len(text)), notes)
+    return document, start, notes
 
 
 def _span(start: int, end: int) -> tuple[tuple[int, int], ...]:

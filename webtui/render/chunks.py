@@ -1,13 +1,15 @@
 """Cutting a page into pieces that parse alone, so that only what is seen is ever parsed."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from webtui.core.fences import Fence, fences
 
 USUAL_SIZE = 3000
 LARGEST_SIZE = 9000
 
-_FENCE = re.compile(r"\n([ >]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?+)(`{3,}|~{3,})([^\n]*)")
 _BLOCK_START = re.compile(r"\n\n(?=\S)")
 _TABLE_HEAD = re.compile(r"^[^\n]*\|[^\n]*\n[ >|]*:?-+:? *\|[ |:-]*\n", re.MULTILINE)
 _INDENT = re.compile(" *")
@@ -34,9 +36,9 @@ class Chunk(NamedTuple):
 
 def split_markdown(page: str) -> Iterator[Chunk]:
     """Cut between top-level blocks where possible, and inside one that is too large."""
-    chunk = Chunk(0, 0)
+    chunk, fenced = Chunk(0, 0), list(fences(page))
     while len(page) - chunk.start > LARGEST_SIZE:
-        following = _next_chunk(page, chunk)
+        following = _next_chunk(page, chunk, fenced)
         yield chunk._replace(end=following.start)
         chunk = following
     yield chunk._replace(end=len(page))
@@ -51,50 +53,30 @@ def split_verbatim(text: str) -> Iterator[Chunk]:
     yield Chunk(start, len(text), continues=True)
 
 
-def _next_chunk(page: str, chunk: Chunk) -> Chunk:
-    lead = "\n" + chunk.opening
-    shift = chunk.start - len(lead)
-
+def _next_chunk(page: str, chunk: Chunk, fenced: Sequence[Fence]) -> Chunk:
     def open_fence(at: int) -> str:
-        return next((opening for start, end, opening in fences if start < at <= end), "")
+        before = bisect_left(fenced, (at,))
+        return fenced[before - 1].opening if before and at <= fenced[before - 1].end else ""
 
-    # Most cuts come soon after the usual size, and a short look is three times as fast.
-    for size in (USUAL_SIZE + 500, LARGEST_SIZE):
-        window = lead + page[chunk.start : chunk.start + size]
-        fences = list(_fences(window))
-        for match in _BLOCK_START.finditer(window, len(lead) + USUAL_SIZE):
-            if not open_fence(match.end()):
-                return Chunk(shift + match.end(), 0)
-    # The block ahead is large. It has the best chance of staying whole in a chunk of its own.
-    for match in reversed(list(_BLOCK_START.finditer(window, len(lead)))):
+    furthest = chunk.start + LARGEST_SIZE
+    for match in _BLOCK_START.finditer(page, chunk.start + USUAL_SIZE, furthest):
         if not open_fence(match.end()):
-            return Chunk(shift + match.end(), 0)
+            return Chunk(match.end(), 0)
+    # The block ahead is large. It has the best chance of staying whole in a chunk of its own.
+    for match in reversed(list(_BLOCK_START.finditer(page, chunk.start, furthest))):
+        if not open_fence(match.end()):
+            return Chunk(match.end(), 0)
 
-    cut = _forced_cut(window, len(lead), len(window))
-    opening = open_fence(cut) or _open_table(window, cut)
-    indent = _INDENT.match(opening or window[cut:])
-    after_gap = not opening and window.endswith("\n\n", 0, cut)
-    return Chunk(shift + cut, 0, opening, indent.end() if indent else 0, continues=not after_gap)
-
-
-def _fences(window: str) -> Iterator[tuple[int, int, str]]:
-    """The range of each fenced block, and a line that opens it again."""
-    start, marks, opening = 0, "", ""
-    for match in _FENCE.finditer(window):
-        margin, found, rest = match.groups()
-        if not marks and not (found[0] == "`" and "`" in rest):
-            start, marks = match.start() + 1, found
-            opening = f"{re.sub('[^>]', ' ', margin)[:80]}{found[:80]}{rest[:40]}\n"
-        elif marks and found.startswith(marks) and not rest.strip():
-            yield start, match.end(), opening
-            marks = ""
-    if marks:
-        yield start, len(window), opening
+    cut = _forced_cut(page, chunk.start, furthest)
+    opening = open_fence(cut) or _open_table(chunk.opening + page[chunk.start : cut])
+    indent = _INDENT.match(opening or page[cut:furthest])
+    after_gap = not opening and page.endswith("\n\n", 0, cut)
+    return Chunk(cut, 0, opening, indent.end() if indent else 0, continues=not after_gap)
 
 
-def _open_table(window: str, cut: int) -> str:
-    block_start = window.rfind("\n\n", 0, cut) + 1
-    first_lines = "\n".join(window[block_start:cut].lstrip("\n").split("\n", 2)[:2]) + "\n"
+def _open_table(text: str) -> str:
+    block_start = text.rfind("\n\n") + 1
+    first_lines = "\n".join(text[block_start:].lstrip("\n").split("\n", 2)[:2]) + "\n"
     is_table = len(first_lines) < USUAL_SIZE and _TABLE_HEAD.match(first_lines)
     return first_lines if is_table else ""
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from webtui.core.fences import fences
 from webtui.core.page import Document
 from webtui.core.url import Url
 
 _LINK_TARGET = re.compile(r"\]\(<?([^\s)>#]+)|^ {0,3}\[[^\]\n]+\]: *<?([^\s>#]+)", re.MULTILINE)
-_CODE_BLOCK = r"^[ >*+\d.-]*+(`{3,}+)[^`\n]*+\n.*?(?:^[ >]*+\1|\Z)"
-_CODE = re.compile(rf"{_CODE_BLOCK}|(?<!\\)`[^`\n]*+`", re.MULTILINE | re.DOTALL)
+_CODE_SPAN = re.compile(r"(?<!\\)`[^`\n]*+`")
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|ico|svg|mp[34]|webm|woff2?"
     r"|zip|tar|t?gz|bz2|xz|7z|whl|deb|rpm|exe|msi|dmg|iso|epub)$",
@@ -19,8 +19,15 @@ _NOT_A_PAGE = re.compile(
 def link_targets(document: Document) -> list[str]:
     """Without fragments or repeats. The whole page counts, since navigation is how a site is linked."""
     page = document.whole or document
-    prose = "" if page.verbatim else _CODE.sub("code", page.markdown)  # `calls[0](x)` is no link
+    prose = "" if page.verbatim else _without_code(page.markdown)
     return list(dict.fromkeys(inline or defined for inline, defined in _LINK_TARGET.findall(prose)))
+
+
+def _without_code(markdown: str) -> str:
+    """`calls[0](x)` is no link."""
+    edges = [0, *(edge for fence in fences(markdown) for edge in (fence.start, fence.end)), len(markdown)]
+    prose = "".join(markdown[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return _CODE_SPAN.sub("code", prose)
 
 
 def is_download(url: Url) -> bool:
