@@ -9,6 +9,8 @@ from tests.support.home import start_process
 from tests.support.model import says
 from tests.support.servers import article
 from tests.support.waiting import wait_for
+from webtui.core.answer import Answer, Excerpt, Quote
+from webtui.core.outcome import Outcome, Thread
 from webtui.store.database import Store
 from webtui.store.history import History
 
@@ -161,3 +163,12 @@ def test_a_deleted_question_is_gone_from_the_file(webtui, search, home):
     webtui("ask", "zebraquartz timeout")
     webtui("history", "delete", 1)
     assert b"zebraquartz" not in home.all_bytes()
+
+
+def test_more_excerpts_are_saved_once_they_were_shown(saved):
+    more = tuple(Excerpt(word, Quote(word, 1, False)) for word in ("zebra", "yak"))
+    thread, outcome = Thread(), Outcome("Why?", 5.0, answer=Answer("Because.", "local", more=more))
+    saved.end_turn(saved.begin_turn(thread, outcome.question), outcome)
+    saved.replace_answer(thread.id, 5.0, outcome.answer.with_more(1))
+    assert saved.load(thread.id).turns[0].answer == outcome.answer.with_more(1)
+    assert saved.search("zebra", 1) and not saved.search("yak", 1)

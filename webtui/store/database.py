@@ -1,22 +1,17 @@
-"""The durable store's file: opening it, migrating it, and the documents that history and library share."""
+"""The durable store's file: opening it, migrating it, and saying why it cannot be used."""
 
-import hashlib
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from webtui.core.errors import StorageError
-from webtui.core.page import Document
 from webtui.store.migrations import MIGRATIONS
 from webtui.store.sqlite import connect, is_damage, use_wal, writing
-
-Value = TypeVar("Value")
 
 
 class Store:
@@ -98,34 +93,3 @@ class Store:
             f"The store {self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
             "Check the disk's free space and the folder's permissions.",
         )
-
-
-def pack(value: object) -> bytes:
-    return zlib.compress(msgspec.json.encode(value), level=1)
-
-
-def unpack(data: bytes, kind: type[Value]) -> Value:
-    return msgspec.json.decode(zlib.decompress(data), type=kind)
-
-
-def save_document(db: sqlite3.Connection, document: Document) -> int:
-    body = pack(document)
-    digest = hashlib.sha256(body).digest()
-    db.execute("INSERT OR IGNORE INTO documents (digest, body) VALUES (?, ?)", (digest, body))
-    return int(db.execute("SELECT id FROM documents WHERE digest = ?", (digest,)).fetchone()[0])
-
-
-def load_document(db: sqlite3.Connection, document_id: int) -> Document:
-    return unpack(
-        db.execute("SELECT body FROM documents WHERE id = ?", (document_id,)).fetchone()[0], Document
-    )
-
-
-def release_documents(db: sqlite3.Connection, document_ids: Iterable[int]) -> None:
-    """Delete those of the documents that no turn and no library page uses."""
-    db.executemany(
-        """DELETE FROM documents WHERE id = :id
-        AND NOT EXISTS (SELECT 1 FROM turn_sources WHERE document_id = :id)
-        AND NOT EXISTS (SELECT 1 FROM pages WHERE document_id = :id)""",
-        [{"id": document_id} for document_id in document_ids],
-    )

@@ -2,20 +2,21 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from webtui.core.answer import Answer
 from webtui.core.errors import UsageError
 from webtui.core.outcome import Outcome, Thread, ThreadSummary
-from webtui.core.page import Document
 from webtui.store import fulltext
-from webtui.store.database import Store, load_document, pack, release_documents, save_document, unpack
-from webtui.store.pages import keep_page, release_pages
+from webtui.store.database import Store
+from webtui.store.documents import load_document, release_documents, save_document
+from webtui.store.mapping import answer_record, turn_from, turn_record
+from webtui.store.page_index import keep_page, release_pages
+from webtui.store.records import TurnRecord, pack, unpack
 
 _SUMMARIES = """SELECT id, title, updated_at, (SELECT count(*) FROM turns WHERE thread_id = threads.id)
     FROM threads {where} ORDER BY updated_at DESC LIMIT :limit"""
-_STORED_APART = Document("", "", "", "")
 
 
 class History:
@@ -31,7 +32,7 @@ class History:
             thread_id = thread.id
             if not db.execute("UPDATE threads SET updated_at = ? WHERE id = ?", (now, thread_id)).rowcount:
                 thread_id = db.execute("INSERT INTO threads VALUES (NULL, ?, ?)", (question, now)).lastrowid
-            begun = pack(Outcome(question, now, interrupted=True))
+            begun = pack(turn_record(Outcome(question, now, interrupted=True)))
             turn_id = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (thread_id, begun)).lastrowid or 0
             db.execute(
                 "INSERT INTO turn_index (rowid, text) VALUES (?, ?)", (turn_id, fulltext.indexed(question))
@@ -41,18 +42,28 @@ class History:
 
     def end_turn(self, turn_id: int, outcome: Outcome) -> None:
         read = [(source, source.reading.document) for source in outcome.sources if source.reading]
-        bare = _with_documents(outcome, {source.n: _STORED_APART for source, _ in read})
-        words = [outcome.question, outcome.answer.text if outcome.answer else ""]
-        text = fulltext.indexed("\n".join(words + [source.title for source in outcome.sources]))
         with self._store.writing() as db:
-            if not db.execute("UPDATE turns SET outcome = ? WHERE id = ?", (pack(bare), turn_id)).rowcount:
+            if not _save_turn(db, turn_id, turn_record(outcome)):
                 return  # its thread was deleted meanwhile
-            db.execute("UPDATE turn_index SET text = ? WHERE rowid = ?", (text, turn_id))
             for source, document in read:
                 row = (turn_id, source.n, document.url, save_document(db, document))
                 db.execute("INSERT INTO turn_sources VALUES (?, ?, ?, ?)", row)
                 if source.indexable:
                     keep_page(db, document.url, document, source.fetched_at or 0, private=False)
+
+    def replace_answer(self, thread_id: int, started_at: float, answer: Answer) -> None:
+        """Save that the turn which started then now shows more of its excerpts."""
+        with self._store.writing() as db:
+            query = "SELECT id, outcome FROM turns WHERE thread_id = ?"
+            for turn_id, data in db.execute(query, (thread_id,)).fetchall():
+                if (turn := unpack(data, TurnRecord)).started_at == started_at and turn.answer:
+                    # The saved quotes stay, since their offsets move when a page's copy is dropped.
+                    saved = (*turn.answer.quotes, *(each.quote for each in turn.answer.more))
+                    new, shown = answer_record(answer), len(answer.quotes)
+                    new = replace(
+                        new, quotes=saved[:shown], more=turn.answer.more[shown - len(turn.answer.quotes) :]
+                    )
+                    _save_turn(db, turn_id, replace(turn, answer=new))
 
     def recent(self, limit: int) -> list[ThreadSummary]:
         with self._store.reading() as db:
@@ -76,7 +87,7 @@ class History:
                 (data,) = db.execute("SELECT outcome FROM turns WHERE id = ?", (turn_id,)).fetchone()
                 sources = db.execute("SELECT n, document_id FROM turn_sources WHERE turn_id = ?", (turn_id,))
                 documents = {n: load_document(db, document_id) for n, document_id in sources.fetchall()}
-                turns.append(_with_documents(unpack(data, Outcome), documents))
+                turns.append(turn_from(unpack(data, TurnRecord), documents))
         return Thread(thread_id, turns)
 
     def delete(self, thread_id: int) -> None:
@@ -99,11 +110,10 @@ def _turn_ids(db: sqlite3.Connection, thread_id: int) -> list[int]:
     raise UsageError(f"There is no thread {thread_id}.", "`webtui history list` shows the IDs.")
 
 
-def _with_documents(outcome: Outcome, documents: Mapping[int, Document]) -> Outcome:
-    sources = (
-        replace(source, reading=replace(source.reading, document=documents[source.n]))
-        if source.reading
-        else source
-        for source in outcome.sources
+def _save_turn(db: sqlite3.Connection, turn_id: int, turn: TurnRecord) -> bool:
+    """Whether the turn is still there to be saved."""
+    words = [turn.question, turn.answer.text if turn.answer else "", *(each.title for each in turn.sources)]
+    db.execute(
+        "UPDATE turn_index SET text = ? WHERE rowid = ?", (fulltext.indexed("\n".join(words)), turn_id)
     )
-    return replace(outcome, sources=tuple(sources))
+    return bool(db.execute("UPDATE turns SET outcome = ? WHERE id = ?", (pack(turn), turn_id)).rowcount)

@@ -12,9 +12,10 @@ from webtui.core.errors import StorageError
 from webtui.core.page import Document
 from webtui.core.text import one_line
 from webtui.store import fulltext
-from webtui.store.database import Store, load_document
-from webtui.store.pages import keep_page, release_pages
-from webtui.store.ranking import best_pages
+from webtui.store.database import Store
+from webtui.store.documents import load_document
+from webtui.store.page_index import keep_page, release_pages
+from webtui.store.page_search import best_pages
 
 LinkState = Literal["waiting", "read", "skipped"]
 

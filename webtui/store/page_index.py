@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from webtui.core.anchors import headings
 from webtui.core.markdown import without_markup
 from webtui.core.page import Document
-from webtui.store.database import release_documents, save_document
+from webtui.store.documents import release_documents, save_document
 from webtui.store.fulltext import indexed
 
 SECTIONS_PER_PAGE = 65536

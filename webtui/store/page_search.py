@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from webtui.store.pages import SECTIONS_PER_PAGE
+from webtui.store.page_index import SECTIONS_PER_PAGE
 
 _SECTIONS_COMPARED = 200
 # A page that keeps returning to a subject beats one that mentions it once, but length alone wins nothing.

@@ -1,0 +1,83 @@
+import shutil
+import sqlite3
+import zlib
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from msgspec import Struct, json
+from msgspec.structs import fields, replace
+
+from webtui.core.answer import Answer, Excerpt, Hit, Quote, Source, Usage
+from webtui.core.errors import Failure
+from webtui.core.outcome import Outcome, Step
+from webtui.core.page import Document, Reading
+from webtui.core.remedies import Remedy
+from webtui.store.mapping import document_from, document_record, turn_from, turn_record
+from webtui.store.records import DocumentRecord, FailureRecord, TurnRecord, pack, unpack
+
+INNER = Document("u", "t", "m", "text/html")
+DOCUMENT = Document(
+    "u", "t", "m", "c", True, {"a": 1}, INNER, ("n",), "2014-03-09", "2020-01-02", "api", INNER
+)
+FAILURE = Failure("tls", "No.", "Look.", "https://a.test/", Remedy.TRY_HTTP)
+QUOTE = Quote("words", 1, True, 0, "All the words.")
+READING = Reading(DOCUMENT, "full", "terms", "text", ((0, 1),), ("note",), 7)
+EVERY_FIELD_SET = Outcome(
+    "Why?",
+    1.5,
+    (Hit("title", "url", "snippet", "2020"),),
+    Answer("text", "local", (QUOTE,), False, "meaning", ("weak",), (Excerpt("more", QUOTE),)),
+    (Source(1, "url", "title", READING, "snippet", FAILURE, True, 2.5, True),),
+    ("note",),
+    {"model": Usage(1, 2, 3, 0.5, 4, 5)},
+    (Step("hop", "url", {"status": 200}),),
+    FAILURE,
+    True,
+)
+
+
+def unset_fields(value):
+    if isinstance(value, Struct) and value is not INNER:
+        for field in fields(value):
+            if getattr(value, field.name) == field.default:
+                yield f"{type(value).__name__}.{field.name}"
+            yield from unset_fields(getattr(value, field.name))
+    elif isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from unset_fields(item)
+
+
+def test_every_field_of_the_core_types_is_saved():
+    assert not set(unset_fields(EVERY_FIELD_SET)), "add these to the records, and set them above"
+    document = document_from(unpack(pack(document_record(DOCUMENT)), DocumentRecord))
+    assert turn_from(unpack(pack(turn_record(EVERY_FIELD_SET)), TurnRecord), {1: document}) == EVERY_FIELD_SET
+
+
+def test_what_0_1_saved_is_written_again_the_same(tmp_path):
+    file = shutil.copy(Path(__file__).with_name("store-v1.db"), tmp_path)
+    with closing(sqlite3.connect(file)) as db:
+        bodies = [zlib.decompress(body) for (body,) in db.execute("SELECT body FROM documents")]
+        turns = [zlib.decompress(data) for (data,) in db.execute("SELECT outcome FROM turns")]
+    assert bodies and turns
+    for body in bodies:
+        assert json.encode(document_record(document_from(json.decode(body, type=DocumentRecord)))) == body
+    for turn in turns:
+        outcome = turn_from(json.decode(turn, type=TurnRecord), defaultdict(lambda: INNER))
+        assert json.encode(turn_record(outcome)) == turn
+
+
+@pytest.mark.parametrize(
+    ("hint", "saved_remedy", "remedy"),
+    [
+        ("Add --follow to read it, or fetch that URL.", None, Remedy.FOLLOW_REDIRECT),
+        ("Change the rule. `webtui rules list` shows the rules in force.", None, Remedy.SHOW_RULES),
+        ("Try again.", None, None),
+        ("Wait. Then add --later.", "from_a_later_release", None),
+    ],
+)
+def test_a_saved_hint_reads_the_same_and_finds_its_remedy(hint, saved_remedy, remedy):
+    record = replace(turn_record(Outcome()), failure=FailureRecord("denied", "No.", hint, None, saved_remedy))
+    failure = turn_from(record, {}).failure
+    assert (failure.hint, failure.remedy) == (hint, remedy)
