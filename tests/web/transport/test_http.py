@@ -49,7 +49,7 @@ FAULTS = {
     "declared size": (lambda e: e.drip(OK + b"Content-Length: 99999999999\r\n\r\n"), "too_large", "bytes"),
     "bomb": (gzipped(gzip.compress(bytes(5_000_000)) * 200), "too_large", "bytes"),
     "double gzip": (gzipped(gzip.compress(gzip.compress(PAGE)), "gzip, gzip"), "network", "only gzip"),
-    "brotli": (gzipped(PAGE, "br"), "network", "only gzip"),
+    "false brotli": (gzipped(PAGE, "br"), "network", "damaged"),
     "cut-off gzip": (gzipped(gzip.compress(PAGE)[:-20]), "network", "cut-off"),
     "false gzip": (gzipped(PAGE), "network", "damaged"),
     "endless video": (

@@ -37,6 +37,11 @@ class Results(Struct):
     unresponsive_engines: list[Any] = []
 
 
+def tavily_headers() -> dict[str, str]:
+    key = secret("TAVILY_API_KEY")
+    return {"Authorization": f"Bearer {key}"} if key else {"X-Tavily-Access-Mode": "keyless"}
+
+
 class Tavily:
     def __init__(self, config: Config, transport: Transport) -> None:
         self._key = secret("TAVILY_API_KEY")
@@ -54,9 +59,7 @@ class Tavily:
         domains = {"include_domains": query.allowed_hosts, "exclude_domains": query.blocked_hosts}
         reply = await self._endpoint.call(
             Results,
-            headers={"Authorization": f"Bearer {self._key}"}
-            if self._key
-            else {"X-Tavily-Access-Mode": "keyless"},
+            headers=tavily_headers(),
             post={"query": query.text, "max_results": count}
             | {name: hosts for name, hosts in domains.items() if hosts},
         )

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -26,7 +27,7 @@ class Transport:
     async def http(self) -> "Http":
         """Loaded on first use and off the event loop: a cached page does not need it."""
         if self._http is None:
-            loaded = await in_thread(_load_http)
+            loaded = await in_thread(partial(_load_http, self._settings))
             self._http = self._http or loaded
         return self._http
 
@@ -41,7 +42,7 @@ class Transport:
             await self._http.close()
 
 
-def _load_http() -> "Http":
+def _load_http(settings: CurrentSettings) -> "Http":
     from webtui.web.transport.http import Http
 
-    return Http()
+    return Http(settings)
