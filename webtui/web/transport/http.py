@@ -96,7 +96,8 @@ def _head(url: Url, response: httpcore.Response, connection: Connection) -> Repl
         raise explain(httpcore.ProxyError("407 Proxy Authentication Required"), url, proxy)
     private = is_plainly_private(url.host) if proxy else connection.dialer.reached_private
     protocol = response.extensions["http_version"].decode()
-    return Reply(response.status, Headers(response.headers), b"", private, proxy and proxy.url, protocol)
+    headers = Headers(response.headers)
+    return Reply(response.status, headers, b"", private, proxy.url if proxy else None, protocol)
 
 
 async def _chunks(url: Url, response: httpcore.Response, connection: Connection) -> AsyncIterator[bytes]:
