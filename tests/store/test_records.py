@@ -23,7 +23,7 @@ DOCUMENT = Document(
 )
 FAILURE = Failure("tls", "No.", "Look.", "https://a.test/", Remedy.TRY_HTTP)
 QUOTE = Quote("words", 1, True, 0, "All the words.")
-READING = Reading(DOCUMENT, "full", "terms", "text", ((0, 1),), ("note",), 7)
+READING = Reading(DOCUMENT, "full", "terms", "text", ((0, 1),), ("note",), 7, (8, 9))
 EVERY_FIELD_SET = Outcome(
     "Why?",
     1.5,

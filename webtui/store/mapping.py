@@ -167,6 +167,7 @@ def _reading_record(reading: Reading) -> ReadingRecord:
         reading.spans,
         reading.notes,
         reading.next_offset,
+        reading.original_chars,
     )
 
 
@@ -179,6 +180,7 @@ def _reading_from(record: ReadingRecord, document: Document) -> Reading:
         spans=record.spans,
         notes=record.notes,
         next_offset=record.next_offset,
+        original_chars=record.original_chars,
     )
 
 

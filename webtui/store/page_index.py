@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from webtui.core.anchors import headings
+from webtui.core.blocks import headings
 from webtui.core.markdown import without_markup
 from webtui.core.page import Document
 from webtui.store.documents import release_documents, save_document
@@ -67,12 +67,9 @@ def _delete(db: sqlite3.Connection, page_id: int) -> None:
 def _sections(document: Document) -> Iterator[tuple[str, str]]:
     """Sections are indexed one by one, or a long reference page would lose to any short one."""
     text = document.markdown
-    starts = [(0, "")] + [
-        (offset, title) for offset, _, title in ([] if document.verbatim else headings(text))
-    ]
-    for (start, heading), (end, _) in zip(starts, [*starts[1:], (len(text), "")], strict=True):
-        if heading:
-            start = text.find("\n", start, end) + 1 or end
+    found = [] if document.verbatim else list(headings(text))
+    starts = [(0, ""), *((each.end + 1, each.title) for each in found)]
+    for (start, heading), end in zip(starts, [*(each.start for each in found), len(text)], strict=True):
         if heading and not text[start:end].strip():
             yield heading, ""
         while text[start : min(end, start + _SECTION_CHARS)].strip() or end - start > _SECTION_CHARS:

@@ -39,6 +39,7 @@ class ReadingRecord(Record, frozen=True):
     spans: tuple[tuple[int, int], ...]
     notes: tuple[str, ...]
     next_offset: int | None = None
+    original_chars: tuple[int, int] | None = None
 
 
 class FailureRecord(Record, frozen=True):
