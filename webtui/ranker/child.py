@@ -10,9 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from webtui.ranker.files import TOKENIZER, ModelFolder
+from webtui.ranker.files import DAMAGED, TOKENIZER, ModelFolder
 
-DAMAGED = "damaged"
 _MOST_THREADS = 4
 
 

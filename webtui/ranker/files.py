@@ -27,6 +27,7 @@ WEIGHTS = ModelFile(
     "model.safetensors", 90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"
 )
 DOWNLOAD_SIZE = f"{WEIGHTS.size / 1e6:.0f} MB"
+DAMAGED = "a file does not have its hash"
 
 
 class ModelFolder:
@@ -48,6 +49,13 @@ class ModelFolder:
 
     def intact_graph(self) -> Path | None:
         return next((path for path in self.graphs() if path == self.graph_with(sha256_of(path))), None)
+
+    def is_intact(self) -> bool:
+        return TOKENIZER.matches(self.tokenizer) and self.intact_graph() is not None
+
+    def is_begun(self) -> bool:
+        """Whether a download has left anything here."""
+        return any(self.path.glob("*.part")) or any(self.path.glob(WEIGHTS.name))
 
     def stamp(self) -> tuple[object, ...] | None:
         """Changes when a file does. None unless both are there. It reads neither."""

@@ -3,41 +3,87 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from importlib.util import find_spec
 
 from webtui.config.settings import CurrentSettings
+from webtui.core.errors import ModelFailed, WebtuiError
 from webtui.core.journal import Journal
-from webtui.ranker.child import DAMAGED
-from webtui.ranker.files import DOWNLOAD_SIZE, ModelFolder
+from webtui.policy.rules import Policy
+from webtui.ranker.files import DAMAGED, DOWNLOAD_SIZE, WEIGHTS, ModelFolder
+from webtui.ranker.permission import check_asked, check_unasked
 from webtui.ranker.process import ModelProcess, ModelStopped
 from webtui.web.transport.pool import Transport
 
 Scorer = Callable[[str, Sequence[str]], Awaitable[list[float] | None]]
 """How well each passage answers a question, from about -11 to 11. None, with a note, if the model broke."""
 
+PACKAGES = ("onnxruntime", "tokenizers", "numpy", "onnx", "safetensors")
+_WORDS_ONLY = "Install webtui again, or set ranker.enabled = false to rank by words with no note."
+
 
 class RankerModel:
     def __init__(self, settings: CurrentSettings, transport: Transport) -> None:
         self._settings, self._transport = settings, transport
-        self._loading: asyncio.Task[ModelProcess | str] | None = None
+        self._loading: asyncio.Task[ModelProcess | ModelFailed] | None = None
         self._stamp: object = None
+        self._has_tried_download = self._is_downloading = False
+
+    @property
+    def folder(self) -> ModelFolder:
+        return ModelFolder(self._settings().folders.models)
 
     def warm_up(self) -> None:
         """Start loading the model, if it is enabled and there. It returns at once."""
-        folder = ModelFolder(self._settings().folders.models)
-        if self._settings().config.ranker.enabled and not self._loading and folder.stamp():
-            self._loading = asyncio.create_task(_load(folder))
+        if self._settings().config.ranker.enabled:
+            self._begin_loading()
 
     async def scorer(self, journal: Journal) -> Scorer | None:
         """None means ranking by words, and a note has said why unless that was the person's choice."""
         if not self._settings().config.ranker.enabled:
             return None
-        self.warm_up()
-        missing = f"run `webtui setup` to download the model that ranks by meaning ({DOWNLOAD_SIZE})"
-        loaded = await asyncio.shield(self._loading) if self._loading else missing
-        if isinstance(loaded, str):
-            journal.note(f"ranked by words: {loaded}")
+        try:
+            return partial(_score, await self.loaded(), journal)
+        except ModelFailed as error:
+            journal.note(f"ranked by words. {error} {error.failure.hint}")
             return None
-        return partial(_score, loaded, journal)
+
+    async def loaded(self) -> ModelProcess:
+        """Raises ModelFailed with the reason why there is no model."""
+        self._begin_loading()
+        if not self._loading:
+            raise self._absence()
+        loaded = await asyncio.shield(self._loading)
+        if isinstance(loaded, ModelFailed):
+            raise loaded.with_traceback(None)
+        return loaded
+
+    def wants_download(self, policy: Policy) -> bool:
+        """Whether a front that has a person watching should start `download`. Never twice in a process."""
+        config = self._settings().config.ranker
+        if not (config.enabled and config.download) or self._has_tried_download or self.folder.stamp():
+            return False
+        from webtui.ranker.download import hub_url
+
+        try:
+            _check_packages()
+            check_unasked(policy, hub_url(WEIGHTS))
+        except WebtuiError:
+            return False
+        return True
+
+    async def download(self, journal: Journal, policy: Policy, is_asked_for: bool = False) -> None:
+        """Raises WebtuiError. What a cancelled download got is kept, and the next one goes on from there."""
+        self._has_tried_download = self._is_downloading = True
+        try:
+            _check_packages()
+            from webtui.ranker.install import install
+
+            check = partial(check_asked if is_asked_for else check_unasked, policy)
+            await install(self._settings(), self._transport, journal, check)
+        except ModelStopped as stop:
+            raise ModelFailed(f"The ranking model cannot be prepared: {stop}.", _WORDS_ONLY) from stop
+        finally:
+            self._is_downloading = False
 
     async def close(self) -> None:
         """Stop whatever is loading or loaded."""
@@ -48,14 +94,38 @@ class RankerModel:
             if isinstance(loaded, ModelProcess):
                 await loaded.close()
 
+    def _begin_loading(self) -> None:
+        """A process that died is replaced. One that would not load is tried again when the files change."""
+        if self._loading and self._loading.done():
+            last = self._loading.result()
+            if not last.is_alive if isinstance(last, ModelProcess) else self._stamp != self.folder.stamp():
+                self._loading = None
+        if not self._loading and (stamp := self.folder.stamp()):
+            self._loading, self._stamp = asyncio.create_task(_load(self.folder)), stamp
 
-async def _load(folder: ModelFolder) -> ModelProcess | str:
+    def _absence(self) -> ModelFailed:
+        _check_packages()
+        if self._is_downloading:
+            return ModelFailed("The ranking model is still downloading.", "")
+        if self.folder.is_begun():
+            return ModelFailed("The ranking model is only partly downloaded.", "`webtui setup` finishes it.")
+        return ModelFailed(
+            "The model that ranks by meaning is not downloaded.", f"`webtui setup` gets it ({DOWNLOAD_SIZE})."
+        )
+
+
+def _check_packages() -> None:
+    if missing := next((name for name in PACKAGES if not find_spec(name)), None):
+        raise ModelFailed(f"Ranking by meaning needs {missing}, which is not installed.", _WORDS_ONLY)
+
+
+async def _load(folder: ModelFolder) -> ModelProcess | ModelFailed:
     try:
         return await ModelProcess.start("score", folder)
     except ModelStopped as stop:
         if str(stop) == DAMAGED:
-            return "the ranking model is damaged; `webtui setup` downloads it again"
-        return f"the ranking model will not load ({stop})"
+            return ModelFailed("The ranking model is damaged.", "`webtui setup` downloads it again.")
+        return ModelFailed(f"The ranking model will not load: {stop}.", _WORDS_ONLY)
 
 
 async def _score(
@@ -64,5 +134,5 @@ async def _score(
     try:
         return await model.score(question, passages)
     except ModelStopped as stop:
-        journal.note(f"ranked by words: the ranking model stopped ({stop})")
+        journal.note(f"ranked by words. The ranking model stopped: {stop}.")
         return None

@@ -1,0 +1,142 @@
+"""Getting the model's files from Hugging Face. A download that stops is resumed by the next."""
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+from msgspec.structs import replace
+
+from webtui.background.threads import in_thread
+from webtui.core.errors import (
+    ConfigError,
+    HttpStatusError,
+    NetworkError,
+    StorageError,
+    TimedOut,
+    TooLarge,
+    TooManyRedirects,
+    UsageError,
+)
+from webtui.core.url import Url, parse_url
+from webtui.ranker.files import MODEL, REVISION, ModelFile
+from webtui.web.transport.pool import Transport
+
+TRY_AGAIN = "Run `webtui setup` to try again."
+_HUB = "https://huggingface.co"
+_MAX_REDIRECTS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+def hub_url(file: ModelFile) -> Url:
+    """HF_ENDPOINT names a mirror, as it does for Hugging Face's own tools."""
+    try:
+        hub = parse_url(os.environ.get("HF_ENDPOINT", "").strip() or _HUB)
+    except UsageError as error:
+        raise ConfigError(f"HF_ENDPOINT: {error}", f"Set it to a mirror of {_HUB}, or unset it.") from error
+    path = f"{hub.path.rstrip('/')}/{MODEL}/resolve/{REVISION}/{file.name}"
+    return replace(hub, path=path, query="", fragment="")
+
+
+class FileDownload:
+    """One file. It has its own name only once its hash is right."""
+
+    def __init__(
+        self,
+        file: ModelFile,
+        folder: Path,
+        transport: Transport,
+        check: Callable[[Url], None],
+        on_bytes: Callable[[int], object],
+        stall_seconds: float,
+    ) -> None:
+        """`check` raises for a URL that may not be asked for. A slow download is fine, a silent one is not."""
+        self._file, self._transport, self._check = file, transport, check
+        self._on_bytes, self._stall_seconds = on_bytes, stall_seconds
+        self._whole, self._part = folder / file.name, folder / f"{file.name}.part"
+
+    async def run(self) -> None:
+        if await in_thread(lambda: self._file.matches(self._whole)):
+            return
+        was_resumed = self._part.exists()
+        # The fault may lie in the part from an earlier run, so that gets a second try from the start.
+        if not await self._complete_part() and not (was_resumed and await self._complete_part()):
+            raise NetworkError(
+                f"{hub_url(self._file).host} sent a {self._file.name} that does not have the expected hash.",
+                f"A proxy, a sign-in page or a mirror may have changed it. {TRY_AGAIN}",
+            )
+        self._part.replace(self._whole)
+
+    async def _complete_part(self) -> bool:
+        """False if the result is not the file; it is deleted then."""
+        with self._part.open("ab") as part:
+            while (had := part.tell()) < self._file.size:
+                try:
+                    await self._follow_redirects(part)
+                    break
+                except NetworkError:
+                    if part.tell() <= had:  # a connection that broke midway is picked up again
+                        raise
+        if await in_thread(lambda: self._file.matches(self._part)):
+            return True
+        self._part.unlink()
+        return False
+
+    async def _follow_redirects(self, part: BinaryIO) -> None:
+        url, public_only = hub_url(self._file), False
+        for _ in range(_MAX_REDIRECTS + 1):
+            self._check(url)
+            status, location, is_private = await self._request(url, part, public_only)
+            if status in (200, 206):
+                return
+            if status not in _REDIRECTS or not location:
+                message = f"{url.host} answered {status} for the ranking model's {self._file.name}."
+                raise HttpStatusError(message, TRY_AGAIN, status)
+            # The hub hands large files to a CDN. Only a private mirror may lead to a private address.
+            url, public_only = url.join(location), not is_private
+        raise TooManyRedirects(
+            f"The ranking model's address redirects over {_MAX_REDIRECTS} times.", TRY_AGAIN
+        )
+
+    async def _request(self, url: Url, part: BinaryIO, public_only: bool) -> tuple[int, str | None, bool]:
+        def begin(status: int, _: Mapping[str, str]) -> bool:
+            if status == 200:  # the whole file, whatever was asked for
+                part.truncate(0)
+                part.seek(0)
+            return status in (200, 206)
+
+        def keep(piece: bytes) -> None:
+            try:
+                part.write(piece)
+            except OSError as error:  # or the transport would blame the network
+                raise cannot_write(self._part.parent, error) from error
+            stall.reschedule(asyncio.get_running_loop().time() + self._stall_seconds)
+            self._on_bytes(part.tell())
+
+        http = await self._transport.http()
+        headers = {"Accept-Encoding": "identity"} | (
+            {"Range": f"bytes={part.tell()}-"} if part.tell() else {}
+        )
+        try:
+            async with asyncio.timeout(self._stall_seconds) as stall:
+                reply = await http.request(
+                    url,
+                    headers,
+                    max_bytes=self._file.size,
+                    public_only=public_only,
+                    wants_body=begin,
+                    sink=keep,
+                )
+        except TimeoutError:
+            raise TimedOut(f"{url.host} sent nothing for {self._stall_seconds:g} s.", TRY_AGAIN) from None
+        except TooLarge as error:
+            raise NetworkError(f"{url.host} sent more than {self._file.name} holds.", TRY_AGAIN) from error
+        return reply.status, reply.headers.get("location"), reply.private
+
+
+def cannot_write(folder: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"The ranking model cannot be saved in {folder}: {error.strerror}.",
+        "Make room there, or set WEBTUI_MODELS to a folder that you can write to.",
+    )
