@@ -51,7 +51,7 @@ class FileDownload:
         on_bytes: Callable[[int], object],
         stall_seconds: float,
     ) -> None:
-        """`check` raises for a URL that may not be asked for. A slow download is fine, a silent one is not."""
+        """`check` raises for a forbidden URL. A slow download is fine; one that stalls is given up."""
         self._file, self._transport, self._check = file, transport, check
         self._on_bytes, self._stall_seconds = on_bytes, stall_seconds
         self._whole, self._part = folder / file.name, folder / f"{file.name}.part"

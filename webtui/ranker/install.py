@@ -21,7 +21,7 @@ _MEGABYTE = 1_000_000
 async def install(
     settings: Settings, transport: Transport, journal: Journal, check: Callable[[Url], None]
 ) -> None:
-    """Gets only what is missing or damaged, and writes nothing if that is nothing. May raise `ModelStopped`."""
+    """Gets only what is missing or damaged, so a ready folder may be read-only. May raise `ModelStopped`."""
     folder = ModelFolder(settings.folders.models)
     shown = -1
 

@@ -15,7 +15,7 @@ def check_unasked(policy: Policy, url: Url) -> None:
 
 
 def check_asked(policy: Policy, url: Url) -> None:
-    """`webtui setup` is the person's own wish. The administrator still binds it, as does a ban on the host."""
+    """`webtui setup` is the person's own wish. The administrator binds it, as does a ban on the host."""
     binding = tuple(rule for rule in policy.rules if rule.scope == "administrator" or rule.match)
     decision = replace(policy, default="allow", rules=binding).for_fetch(url)
     if decision.effect == "deny":

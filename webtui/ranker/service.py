@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 
+from webtui.background.threads import in_thread
 from webtui.config.settings import CurrentSettings
 from webtui.core.errors import ModelFailed, WebtuiError
 from webtui.core.journal import Journal
@@ -76,6 +78,7 @@ class RankerModel:
         self._has_tried_download = self._is_downloading = True
         try:
             _check_packages()
+            await in_thread(partial(import_module, "filelock"))  # slow enough to stall typing
             from webtui.ranker.install import install
 
             check = partial(check_asked if is_asked_for else check_unasked, policy)
