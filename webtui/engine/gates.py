@@ -10,6 +10,12 @@ from webtui.models.service import Models
 from webtui.store.cache import Cache
 from webtui.store.library import Library
 from webtui.web.consent import Consent
+from webtui.web.fetcher import Fetcher
+from webtui.web.pauses import Pauses
+from webtui.web.readers.conversion import Converter
+from webtui.web.readers.plain import PlainReader
+from webtui.web.readers.site_reader import ReaderTools
+from webtui.web.readers.tavily import TavilyReader
 from webtui.web.gate import Gate
 from webtui.web.hops import Hops
 from webtui.web.search.backends import Backends
@@ -28,10 +34,13 @@ class Gates:
         always_allow: Callable[[str, str], None],
     ) -> None:
         """`always_allow` saves a rule, given an agent and a site."""
-        self._settings, self._library = settings, library
+        self._settings = settings
         self._approver, self._always_allow = approver, always_allow
         self._cache = Cache(settings().folders.cache_file, settings().config.cache.max_megabytes)
-        self._hops = Hops(settings, transport, self._cache, workers)
+        self._hops = Hops(settings, transport, self._cache)
+        tools = ReaderTools(Converter(workers), Pauses(self._cache))
+        plain, tavily = PlainReader(tools.converter), TavilyReader(settings, transport)
+        self._fetcher = Fetcher(settings, self._hops, library, tools, plain, tavily)
         self._backends = Backends(transport, models, library)
         self._by_agent: dict[str, Gate] = {}
 
@@ -39,7 +48,7 @@ class Gates:
         if agent not in self._by_agent:
             consent = Consent(self._approver, partial(self._always_allow, agent))
             self._by_agent[agent] = Gate(
-                agent, self._settings, self._hops, self._library, self._backends, consent
+                agent, self._settings, self._hops, self._fetcher, self._backends, consent
             )
         return self._by_agent[agent]
 

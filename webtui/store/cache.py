@@ -19,11 +19,12 @@ _JOURNAL_INDEX_BYTES = 32_768
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS hops (key TEXT PRIMARY KEY, fetched_at REAL, size INTEGER, hop BLOB);
 CREATE INDEX IF NOT EXISTS hops_by_age ON hops (fetched_at, size);
+CREATE TABLE IF NOT EXISTS pauses (name TEXT PRIMARY KEY, ends_at REAL);
 """
 
 
-class Hop(msgspec.Struct, frozen=True):
-    """One URL's answer: a page, or the `Location` of a redirect."""
+class Hop(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One URL's response: its body, or the page made of it, or where it redirects."""
 
     status: int
     fetched_at: float
@@ -34,6 +35,24 @@ class Hop(msgspec.Struct, frozen=True):
     etag: str = ""
     last_modified: str = ""
     storable: bool = True
+    must_revalidate: bool = False
+    body: bytes = b""
+    headers: dict[str, str] = {}
+    """By lower-case name, and without cookies."""
+    sets_cookies: bool = False
+    proxy: str | None = None
+    stand_ins: tuple[str, ...] = ()
+    """The other URLs that `document` has its text from."""
+    cached: bool = False
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def is_detour(self) -> bool:
+        """A redirect that may not hold next time."""
+        return bool(self.location) and (self.status not in (301, 308) or self.sets_cookies)
 
 
 class CacheInfo(msgspec.Struct, frozen=True):
@@ -76,6 +95,13 @@ class Cache:
 
     def forget(self, address: str) -> None:
         self._with_db(lambda db: db.execute("DELETE FROM hops WHERE key = ?", (_key(address),)))
+
+    def set_pause(self, name: str, ends_at: float) -> None:
+        self._with_db(lambda db: db.execute("REPLACE INTO pauses VALUES (?, ?)", (name, ends_at)))
+
+    def pause_end(self, name: str) -> float:
+        query = "SELECT coalesce(max(ends_at), 0) FROM pauses WHERE name = ?"
+        return float(self._with_db(lambda db: db.execute(query, (name,)).fetchone()[0]))
 
     def info(self) -> CacheInfo:
         query = "SELECT count(*), coalesce(sum(size), 0) FROM hops"

@@ -1,14 +1,17 @@
-"""What the hops of one fetch share."""
+"""What the requests of one fetch share."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from webtui.background.deadline import Deadline
 from webtui.core.journal import Journal
 from webtui.core.url import Url
+from webtui.store.cache import Hop
+from webtui.web.fetching import FetchOptions
 
-CacheUse = Literal["normal", "revalidate", "refresh", "offline"]
+if TYPE_CHECKING:
+    from webtui.web.cookies import Cookies
 
 
 class FetchState(Struct):
@@ -16,10 +19,19 @@ class FetchState(Struct):
     about: str
     """The URL as it was asked for."""
     deadline: Deadline
-    cache_use: CacheUse
+    options: FetchOptions
+    typed: bool
+    """The present page is still on the site that the person typed."""
     spellings: tuple[Url, ...] = ()
-    """The URLs by which the present hop passed the rules."""
+    """The URLs by which the present page passed the rules."""
     retried: bool = False
+    cookies: "Cookies | None" = None
+    detours: dict[str, Hop] = {}
+    """Temporary redirects by cache key. They are remembered only if they lead to a page."""
+
+    @property
+    def offline(self) -> bool:
+        return self.options.cache_use == "offline"
 
     def trace(self, kind: str, url: Url, **facts: Any) -> None:
         self.journal.trace(kind, self.about, url=url.address, **facts)

@@ -1,99 +1,128 @@
-"""Where one hop of a fetch comes from: a request already under way, the cache, or the network."""
+"""Where one response comes from: a request already under way, the cache, or the network."""
 
 import asyncio
 import time
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
-from webtui.background.workers import Workers
+from msgspec.structs import replace
+
 from webtui.config.settings import CurrentSettings
 from webtui.core.errors import FetchError, Offline, StorageError
 from webtui.core.remedies import Remedy
-from webtui.core.text import duration
-from webtui.core.url import Url
 from webtui.store.cache import Cache, Hop
 from webtui.web.fetch_state import FetchState
+from webtui.web.fetching import FetchedPage
 from webtui.web.refusals import private_address
+from webtui.web.request import Request
 from webtui.web.transport.pool import Transport
+
+Result = TypeVar("Result")
+_DETOUR = " detour"
+"""Ends the key of a temporary redirect, which is kept beside the URL's page and not in its place."""
 
 
 class Hops:
-    def __init__(
-        self, settings: CurrentSettings, transport: Transport, cache: Cache, workers: Workers
-    ) -> None:
-        self._settings, self._transport, self._cache, self._workers = settings, transport, cache, workers
-        self._under_way: dict[str, asyncio.Future[Hop | FetchError | None]] = {}
+    def __init__(self, settings: CurrentSettings, transport: Transport, cache: Cache) -> None:
+        self._settings, self._transport, self._cache = settings, transport, cache
+        self._under_way: dict[tuple[str, str], asyncio.Future[Hop | FetchError | None]] = {}
 
-    async def take(self, state: FetchState, url: Url, public_only: bool) -> tuple[Hop, bool]:
-        """The hop, and whether it came from the cache. Two fetches of one URL make one request."""
-        while other := self._under_way.get(url.address):
+    async def take(self, state: FetchState, request: Request, public_only: bool, agent: str) -> Hop:
+        """Two fetches of one URL make one request, if the same rules bind them."""
+        if request.is_page and state.cookies and state.cookies.header_for(request.url):
+            return await self._from_network(state, request, public_only, None)  # no other answer will do
+        name = (request.key, agent)
+        while other := self._under_way.get(name):
             shared = await asyncio.shield(other)
-            if isinstance(shared, FetchError) and state.cache_use != "offline":
+            if isinstance(shared, FetchError) and not state.offline and not state.options.render:
                 raise shared
-            if isinstance(shared, Hop):
-                _check_address(shared, url, public_only)
-                state.trace("hop", url, **_facts(shared), cache="shared request")
-                return shared, False
+            if isinstance(shared, Hop) and _is_usable(shared, request, public_only):
+                state.trace("hop", request.url, **_facts(shared), cache="shared request")
+                return shared
 
         ending: Hop | FetchError | None = None  # None sends those who wait on their own way
-        self._under_way[url.address] = asyncio.get_running_loop().create_future()
+        self._under_way[name] = asyncio.get_running_loop().create_future()
         try:
-            hop, cached = await self._take_alone(state, url, public_only)
-            ending = None if cached else hop
-            return hop, cached
+            hop = await self._take_alone(state, request, public_only)
+            ending = None if hop.cached or hop.sets_cookies else hop
+            return hop
         except FetchError as error:
             ending = None if isinstance(error, Offline) else error
             raise
         finally:
-            self._under_way.pop(url.address).set_result(ending)
+            self._under_way.pop(name).set_result(ending)
 
-    async def _take_alone(self, state: FetchState, url: Url, public_only: bool) -> tuple[Hop, bool]:
-        known = None if state.cache_use == "refresh" else await self._from_cache(state, url)
-        if known:
-            _check_address(known, url, public_only)
-            age = time.time() - known.fetched_at
-            fresh = 0 <= age < self._settings().config.cache.ttl_seconds
-            if state.cache_use == "offline" or (fresh and state.cache_use == "normal"):
-                if not fresh and known.document:
-                    state.journal.note(f"offline: {url.address} is a copy from {duration(age)} ago")
-                state.trace(
-                    "hop", url, **_facts(known), cache="hit" if fresh else "stale", age_seconds=round(age)
-                )
-                return known, True
-        if state.cache_use == "offline":
+    async def remember_detours(self, state: FetchState, page: FetchedPage) -> None:
+        """The temporary redirects of a fetch that ended in `page`. They last no longer than it does."""
+        for key, hop in state.detours.items():
+            kept = replace(
+                hop,
+                storable=hop.storable and page.storable,
+                must_revalidate=hop.must_revalidate or page.must_revalidate,
+            )
+            await _with_note(state, partial(self._cache.put, key + _DETOUR, kept))
+
+    async def _take_alone(self, state: FetchState, request: Request, public_only: bool) -> Hop:
+        url, use = request.url, state.options.cache_use
+        found = None if use == "refresh" else await _with_note(state, partial(self._look_up, request.key))
+        known, detour = (hop if hop and _is_usable(hop, request, public_only) else None for hop in found or (None, None))
+        is_diverted = detour and not (known and (state.offline or known.fetched_at >= detour.fetched_at))
+        if latest := detour if is_diverted else known:
+            age = time.time() - latest.fetched_at
+            fresh = 0 <= age < self._settings().config.cache.ttl_seconds and not latest.must_revalidate
+            if state.offline or (fresh and use == "normal"):
+                cache = "hit" if fresh else "stale"
+                state.trace("hop", url, **_facts(latest), cache=cache, age_seconds=round(age))
+                return replace(latest, cached=True)
+        if state.offline:
             raise Offline(f"{url.address} is not in the cache or the library.", "", remedy=Remedy.GO_ONLINE)
+        return await self._from_network(state, request, public_only, known)
 
-        state.journal.progress(f"reading {url.address}")
+    async def _from_network(
+        self, state: FetchState, request: Request, public_only: bool, known: Hop | None
+    ) -> Hop:
+        if request.before_sending:
+            await request.before_sending()
+        state.journal.progress(f"reading {request.url.address}")
         await self._transport.http()  # loads the HTTP stack off the event loop
         from webtui.web.download import Download
 
-        download = Download(
-            self._settings().config.fetch, self._transport, self._workers, state, url, public_only
-        )
-        hop, unchanged = await download.run(known)
-        await self._to_cache(state, url, hop)
-        return hop, unchanged
+        hop = await Download(self._settings().config.fetch, self._transport, state, request, public_only).run(known)
+        if hop.is_success and request.digest and not hop.cached:
+            hop = await request.digest(hop)
+        if hop.is_detour:
+            state.detours[request.key] = hop
+        elif hop.is_success or hop.location:
+            state.detours.pop(request.key, None)  # it came back to this URL
+            await _with_note(state, partial(self._store, request.key, hop))
+        return hop
 
-    async def _from_cache(self, state: FetchState, url: Url) -> Hop | None:
-        try:
-            return await asyncio.to_thread(self._cache.get, url.address)
-        except StorageError as error:
-            state.journal.note(str(error))
-            return None
+    def _look_up(self, key: str) -> tuple[Hop | None, Hop | None]:
+        return self._cache.get(key), self._cache.get(key + _DETOUR)
 
-    async def _to_cache(self, state: FetchState, url: Url, hop: Hop) -> None:
-        try:
-            await asyncio.to_thread(self._cache.put, url.address, hop)
-        except StorageError as error:
-            state.journal.note(str(error))
+    def _store(self, key: str, hop: Hop) -> None:
+        self._cache.forget(key + _DETOUR)
+        self._cache.put(key, hop)
 
 
-def _check_address(hop: Hop, url: Url, public_only: bool) -> None:
+async def _with_note(state: FetchState, use_cache: Callable[[], Result]) -> Result | None:
+    """A cache that fails costs a note, and not the page."""
+    try:
+        return await asyncio.to_thread(use_cache)
+    except StorageError as error:
+        state.journal.note(str(error))
+        return None
+
+
+def _is_usable(hop: Hop, request: Request, public_only: bool) -> bool:
     if hop.private and public_only:
-        raise private_address(url.host)
+        raise private_address(request.url.host)
+    return not request.is_usable or request.is_usable(hop)
 
 
 def _facts(hop: Hop) -> dict[str, Any]:
     if not hop.document:
-        return {"status": hop.status, "location": hop.location}
+        return {"status": hop.status, "location": hop.location or None}
     content_type = hop.document.content_type
     return {"status": hop.status, "content_type": content_type, "server_markdown": "markdown" in content_type}

@@ -1,12 +1,26 @@
 """The words for each way in which a page is refused."""
 
+from collections.abc import Mapping
 from http import HTTPStatus
+from ipaddress import IPv4Address, IPv6Address, ip_network
 
-from webtui.core.errors import Denied, HttpStatusError, PrivateAddress, Redirected
+from webtui.core.errors import (
+    Challenge,
+    Denied,
+    HttpStatusError,
+    PrivateAddress,
+    Redirected,
+    TooManyRedirects,
+)
 from webtui.core.remedies import Remedy
 from webtui.core.url import Url
 from webtui.policy.rules import Decision
-from webtui.web.github import LOGIN_HINT, wants_login
+
+# Cloudflare, Vercel and AWS each mark their challenge pages with a header.
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
+_CHALLENGE = "a challenge page (a bot check), which webtui does not try to pass"
+_IN_BROWSER = "Open it in a browser, or look for another source."
+_VPN_RANGE = "198.18.0.0/15"
 
 
 def denied(action: str, decision: Decision) -> Denied:
@@ -16,10 +30,16 @@ def denied(action: str, decision: Decision) -> Denied:
     return Denied(message, "Change the rule, or use another agent.", remedy=Remedy.SHOW_RULES)
 
 
-def private_address(host: str) -> PrivateAddress:
+def private_address(host: str, address: IPv4Address | IPv6Address | None = None) -> PrivateAddress:
+    """`address` is what the name resolved to, where that is known."""
+    hint = f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.'
+    if address and address in ip_network(_VPN_RANGE):
+        return PrivateAddress(
+            f"{host} resolves to the private address {address}, as every name does under some VPN clients.",
+            f'If you use one, set fetch.public_ranges = ["{_VPN_RANGE}"]. Otherwise: {hint}',
+        )
     return PrivateAddress(
-        f"{host} is a private address, which webtui reads only from a URL that you type.",
-        f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.',
+        f"{host} is a private address, which webtui reads only from a URL that you type.", hint
     )
 
 
@@ -29,16 +49,38 @@ def redirected(url: Url, destination: Url, remedy: Remedy = Remedy.FOLLOW_REDIRE
     return Redirected(f"{url.address} redirects to {what}: {destination}", "", str(destination), remedy)
 
 
-def bad_status(url: Url, status: int, proxy: str | None) -> HttpStatusError:
-    name = next((f"{status} {known.phrase}" for known in HTTPStatus if known == status), str(status))
+def too_many_redirects(address: str, limit: int) -> TooManyRedirects:
+    return TooManyRedirects(
+        f"{address} redirects more than {limit} times.", "The site may need a login. Open it in a browser."
+    )
+
+
+def is_marked_challenge(headers: Mapping[str, str]) -> bool:
+    return any(headers.get(name, "").lower() in ("challenge", "captcha") for name in _CHALLENGE_HEADERS)
+
+
+def challenge(url: Url, status: int) -> Challenge | HttpStatusError:
+    """Its code is the one that its status would give any page."""
+    if 200 <= status < 300:
+        return Challenge(f"The site answered {url.address} with {_CHALLENGE}.", _IN_BROWSER)
+    message = f"The site answered {status_name(status)} for {url.address} with {_CHALLENGE}."
+    return HttpStatusError(message, _IN_BROWSER, status)
+
+
+def bad_status(url: Url, status: int, proxy: str | None, hint: str = "") -> HttpStatusError:
     # Over plain http, a proxy's own error page looks just like the site's.
     who = f"The site, or the proxy {proxy}," if proxy and url.scheme == "http" else "The site"
-    if wants_login(url, status):
-        hint = LOGIN_HINT
-    elif status in (401, 403):
-        hint = "It may want a login or refuse programs. Open the page in a browser."
-    elif status == 429 or status >= 500:
-        hint = "Try again later."
-    else:
-        hint = "Check the URL, or search for the page."
-    return HttpStatusError(f"{who} answered {name} for {url.address}", hint, status)
+    message = f"{who} answered {status_name(status)} for {url.address}"
+    return HttpStatusError(message, hint or _usual_hint(status), status)
+
+
+def status_name(status: int) -> str:
+    return next((f"{status} {known.phrase}" for known in HTTPStatus if known == status), str(status))
+
+
+def _usual_hint(status: int) -> str:
+    if status in (401, 403):
+        return "It may want a login or refuse programs. Open the page in a browser."
+    if status == 429 or status >= 500:
+        return "Try again later."
+    return "Check the URL, or search for the page."

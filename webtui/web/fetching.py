@@ -1,0 +1,48 @@
+"""What a fetch is given, and what it gives back."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from webtui.core.page import Document
+from webtui.core.url import Url
+
+CacheUse = Literal["normal", "revalidate", "refresh", "offline"]
+
+
+class FetchOptions(Struct, frozen=True):
+    typed: bool = False
+    """The person chose this origin, so it may be a private one."""
+    follow: bool = False
+    allow_http: bool = False
+    cache_use: CacheUse = "normal"
+    from_library: bool = False
+    """The library found this page, so its copy is the one to read."""
+    found_by: str = ""
+    """The search back end that returned this URL, if one did."""
+    audience: Literal["person", "model", "crawler"] = "person"
+    """Who the page is for. `model` is also an MCP client."""
+    render: bool = False
+    """Use the browser, whatever `fetch.render` says."""
+    check: Callable[[Url], None] | None = None
+    """A further limit on every page along the way, which raises to refuse."""
+
+
+class FetchedPage(Struct, frozen=True):
+    url: Url
+    """After redirects, with the fragment."""
+    document: Document
+    cached: bool
+    fetched_at: float
+    private: bool
+    storable: bool
+    """False when the site said `no-store`."""
+    barred: str = ""
+    """Why the page may never enter the library, even on request."""
+    must_revalidate: bool = False
+
+    @property
+    def indexable(self) -> bool:
+        """Whether the library may keep it without being asked to."""
+        return self.storable and not self.private and not self.barred

@@ -1,0 +1,45 @@
+"""The copy in markdown that an unreadable or thin page names on its own site."""
+
+from msgspec.structs import replace
+
+from webtui.core.errors import UnsupportedType
+from webtui.core.url import Url
+from webtui.extract.media_types import format_of, real_type
+from webtui.store.cache import Hop
+from webtui.web.client import GatedClient, is_same_site
+from webtui.web.readers.conversion import Converter
+from webtui.web.refusals import bad_status
+from webtui.web.request import Request
+
+_SITE_INDEXES = ("llms.txt", "llms-full.txt")
+
+
+def is_twin(url: Url, alternate: Url) -> bool:
+    """Many sites name one index of all their pages on each of them, and that is not this page."""
+    return is_same_site(url, alternate) and alternate.path.rpartition("/")[2].lower() not in _SITE_INDEXES
+
+
+async def read_twin(client: GatedClient, converter: Converter, url: Url, page: Hop, twin: Url) -> Hop:
+    """`page` with the twin's text."""
+    if client.state.options.check:
+        client.state.options.check(twin)
+    headers = {"Accept": "text/markdown, text/plain"}
+    source, hop = await client.follow(Request(twin, headers, "markdown", as_typed=twin.origin == url.origin))
+    if not hop.is_success:
+        raise bad_status(source, hop.status, hop.proxy)
+    declared = hop.headers.get("content-type", "")
+    media_type = real_type(hop.body, declared)
+    # An application answers every path that it does not know with its own shell.
+    is_text = media_type == "text/plain" and real_type(hop.body, "") != "text/html"
+    if not is_text and format_of(media_type) != "markdown":
+        raise UnsupportedType(f"{source.address} is not markdown.", "")
+    charset = declared.partition(";")[2]
+    document = await converter.document(client, source, hop.body, f"text/markdown;{charset}")
+    return replace(
+        page,
+        document=replace(document, via="markdown"),
+        private=page.private or hop.private,
+        storable=page.storable and hop.storable,
+        must_revalidate=page.must_revalidate or hop.must_revalidate,
+        stand_ins=tuple({twin.address, source.address}),
+    )

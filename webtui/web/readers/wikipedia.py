@@ -1,0 +1,20 @@
+"""Wikipedia and its sister projects may refuse a client whose User-Agent gives no contact."""
+
+from webtui.core.url import Url
+from webtui.web.client import GatedClient
+from webtui.web.readers.site_reader import SiteReader
+
+_PROJECTS = (
+    "wikipedia wikimedia mediawiki wikidata wiktionary wikibooks wikiquote wikisource wikiversity wikivoyage"
+)
+_DOMAINS = tuple(f".{project}.org" for project in _PROJECTS.split())
+
+
+class Wikipedia(SiteReader):
+    def covers(self, url: Url) -> bool:
+        return f".{url.host}".endswith(_DOMAINS)
+
+    def hint(self, status: int, client: GatedClient) -> str:
+        if status not in (403, 429) or client.config.contact:
+            return ""
+        return "Wikipedia asks programs for a contact: set fetch.contact to your email address or a URL."
