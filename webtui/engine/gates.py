@@ -11,13 +11,13 @@ from webtui.store.cache import Cache
 from webtui.store.library import Library
 from webtui.web.consent import Consent
 from webtui.web.fetcher import Fetcher
+from webtui.web.gate import Gate
+from webtui.web.hops import Hops
 from webtui.web.pauses import Pauses
 from webtui.web.readers.conversion import Converter
 from webtui.web.readers.plain import PlainReader
 from webtui.web.readers.site_reader import ReaderTools
 from webtui.web.readers.tavily import TavilyReader
-from webtui.web.gate import Gate
-from webtui.web.hops import Hops
 from webtui.web.search.backends import Backends
 from webtui.web.transport.pool import Transport
 

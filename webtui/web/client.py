@@ -109,7 +109,7 @@ class GatedClient:
 
     def alongside(self) -> "GatedClient":
         """A client for a request that runs beside others. It ends when this one's time does."""
-        state = replace(self.state, deadline=Deadline(self.state.deadline.left), cookies=None, detours={})
+        state = replace(self.state, deadline=Deadline(self.state.deadline.left), detours={})
         return GatedClient(self._settings, self._policy, self._consent, self._hops, self._under_way, state)
 
     def _check_allowed(self, url: Url) -> None:

@@ -1,12 +1,7 @@
 """The cookies of one redirect chain. Some sites redirect for ever until theirs comes back."""
 
-from collections import defaultdict
-from email.message import Message
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from io import BytesIO
 from typing import Any, cast
-from urllib.request import Request
-from urllib.response import addinfourl
 
 from webtui.core.url import Url
 
@@ -15,24 +10,35 @@ _MAX_COOKIES_A_REPLY = 50
 
 class Cookies:
     def __init__(self) -> None:
-        # A browser shares cookies between ports, but to webtui another port is another site.
-        self._jars: defaultdict[int | None, CookieJar] = defaultdict(_strict_jar)
+        self._received: list[tuple[Url, list[str]]] = []
 
     def keep(self, url: Url, set_cookie: list[str]) -> None:
-        headers = Message()
-        for value in set_cookie[:_MAX_COOKIES_A_REPLY]:
-            if value.isascii() and value.isprintable():
-                headers["Set-Cookie"] = value
-        response = cast(Any, addinfourl(BytesIO(), headers, url.address))
-        self._jars[url.explicit_port].extract_cookies(response, Request(url.address))
+        sendable = [value for value in set_cookie if value.isascii() and value.isprintable()]
+        self._received.append((url, sendable[:_MAX_COOKIES_A_REPLY]))
 
     def header_for(self, url: Url) -> str:
-        request = Request(url.address)
-        self._jars[url.explicit_port].add_cookie_header(request)
-        return request.get_header("Cookie", "")
+        # A browser shares cookies between ports, but to webtui another port is another site.
+        received = [each for each in self._received if each[0].explicit_port == url.explicit_port]
+        return _header(received, url) if received else ""
 
 
-def _strict_jar() -> CookieJar:
-    """A cookie with no Domain stays on its host, and none is set for a suffix such as co.uk."""
-    policy = DefaultCookiePolicy
-    return CookieJar(policy(strict_domain=True, strict_ns_domain=policy.DomainStrictNonDomain))
+def _header(received: list[tuple[Url, list[str]]], url: Url) -> str:
+    # Loaded only now: most cookies come with the page that ends the chain.
+    from email.message import Message
+    from http.cookiejar import CookieJar
+    from http.cookiejar import DefaultCookiePolicy as Policy
+    from urllib.request import Request
+    from urllib.response import addinfourl
+
+    # A cookie with no Domain stays on its host, and none is set for a suffix such as co.uk.
+    jar = CookieJar(Policy(strict_domain=True, strict_ns_domain=Policy.DomainStrictNonDomain))
+    for source, values in received:
+        headers = Message()
+        for value in values:
+            headers["Set-Cookie"] = value
+        jar.extract_cookies(
+            cast(Any, addinfourl(BytesIO(), headers, source.address)), Request(source.address)
+        )
+    request = Request(url.address)
+    jar.add_cookie_header(request)
+    return request.get_header("Cookie", "")

@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping
 from functools import partial
 
-from httpx import Headers
 from msgspec.structs import replace
 
 from webtui.config.schema import FetchConfig
@@ -16,13 +15,14 @@ from webtui.core.journal import milliseconds_since
 from webtui.core.text import one_line, rounded
 from webtui.extract.convert import is_supported, to_document
 from webtui.extract.media_types import real_type
+from webtui.network.proxies import proxy_for
 from webtui.store.cache import Hop
 from webtui.web.fetch_state import FetchState
 from webtui.web.refusals import is_marked_challenge
 from webtui.web.request import Request
-from webtui.web.transport.http import ConnectionLost, Reply
+from webtui.web.transport.http import ConnectionLost
 from webtui.web.transport.pool import Transport
-from webtui.web.transport.proxies import proxy_for
+from webtui.web.transport.reply import Headers, Reply
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _RETRY_PAUSE_SECONDS = 0.25
@@ -33,7 +33,12 @@ _NO_CACHE = re.compile(r"no-cache(?!\s*=)")  # no-cache="Set-Cookie" is about th
 
 class Download:
     def __init__(
-        self, config: FetchConfig, transport: Transport, state: FetchState, request: Request, public_only: bool
+        self,
+        config: FetchConfig,
+        transport: Transport,
+        state: FetchState,
+        request: Request,
+        public_only: bool,
     ) -> None:
         self._config, self._transport, self._state = config, transport, state
         self._request, self._url, self._public_only = request, request.url, public_only
@@ -43,7 +48,7 @@ class Download:
     async def run(self, known: Hop | None) -> Hop:
         """The response, or `known` marked as cached if the site says that it is unchanged."""
         if proxy := proxy_for(self._url):
-            self._state.trace("proxy", self._url, proxy=str(proxy.url))
+            self._state.trace("proxy", self._url, proxy=proxy.url)
         try:
             reply = await self._request_with_retry(self._headers(known))
         except TooLarge as error:
@@ -74,17 +79,15 @@ class Download:
         return replace(hop, body=reply.body, proxy=reply.proxy, etag=etag, last_modified=modified)
 
     def _headers(self, known: Hop | None) -> dict[str, str]:
-        cookies = self._state.cookies if self._request.is_page else None
         optional = {
-            "If-None-Match": known and known.etag,
-            "If-Modified-Since": known and known.last_modified,
-            "Cookie": cookies and cookies.header_for(self._url),
+            "If-None-Match": known.etag if known else "",
+            "If-Modified-Since": known.last_modified if known else "",
+            "Cookie": self._state.cookies.header_for(self._url) if self._request.is_page else "",
         }
-        sendable = {name: value for name, value in optional.items() if isinstance(value, str) and value}
         return {
             **self._request.headers,
             **self._request.secret_headers,
-            **{name: value for name, value in sendable.items() if value.isascii()},
+            **{name: value for name, value in optional.items() if value and value.isascii()},
         }
 
     async def _request_with_retry(self, headers: Mapping[str, str]) -> Reply:
@@ -119,6 +122,8 @@ class Download:
                 await asyncio.sleep(pause)
 
     def _wants_body(self, status: int, headers: Headers) -> bool:
+        # Until its first bytes say otherwise: a length can be refused before they come.
+        self._is_pdf = self._request.is_page and "pdf" in headers.get("content-type", "").lower()
         if is_marked_challenge(headers):
             return False
         if 200 <= status < 300 or (status >= 400 and self._request.wants_errors):
@@ -153,9 +158,6 @@ class Download:
         # A page that is read ends the chain, unless it turns out to be a meta refresh.
         if not (values and self._request.is_page and reply.status < 400):
             return False
-        from webtui.web.cookies import Cookies
-
-        self._state.cookies = self._state.cookies or Cookies()
         self._state.cookies.keep(self._url, values)
         return True
 
@@ -174,6 +176,7 @@ class Download:
             "hop",
             self._url,
             status=reply.status,
+            protocol=reply.protocol if reply.protocol != "HTTP/1.1" else None,
             content_type=content_type or None,
             server_markdown="markdown" in content_type if reply.body and self._request.is_page else None,
             bytes=len(reply.body) or None,

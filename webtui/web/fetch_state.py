@@ -1,17 +1,15 @@
 """What the requests of one fetch share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from webtui.background.deadline import Deadline
 from webtui.core.journal import Journal
 from webtui.core.url import Url
 from webtui.store.cache import Hop
+from webtui.web.cookies import Cookies
 from webtui.web.fetching import FetchOptions
-
-if TYPE_CHECKING:
-    from webtui.web.cookies import Cookies
 
 
 class FetchState(Struct):
@@ -25,7 +23,7 @@ class FetchState(Struct):
     spellings: tuple[Url, ...] = ()
     """The URLs by which the present page passed the rules."""
     retried: bool = False
-    cookies: "Cookies | None" = None
+    cookies: Cookies = field(default_factory=Cookies)
     detours: dict[str, Hop] = {}
     """Temporary redirects by cache key. They are remembered only if they lead to a page."""
 

@@ -105,7 +105,9 @@ class Fetcher:
             arrived = await self._read(client, url)
         except (PrivateAddress, Offline, *_UNREACHABLE) as error:
             # Someone who typed a URL wants to hear that its site is down.
-            if (state.typed and not isinstance(error, Offline)) or not (copy := await self._recall(client, url)):
+            if (state.typed and not isinstance(error, Offline)) or not (
+                copy := await self._recall(client, url)
+            ):
                 raise
             return copy
         if not state.offline:

@@ -30,14 +30,14 @@ class Hops:
 
     async def take(self, state: FetchState, request: Request, public_only: bool, agent: str) -> Hop:
         """Two fetches of one URL make one request, if the same rules bind them."""
-        if request.is_page and state.cookies and state.cookies.header_for(request.url):
+        if request.is_page and state.cookies.header_for(request.url):
             return await self._from_network(state, request, public_only, None)  # no other answer will do
         name = (request.key, agent)
         while other := self._under_way.get(name):
             shared = await asyncio.shield(other)
             if isinstance(shared, FetchError) and not state.offline and not state.options.render:
                 raise shared
-            if isinstance(shared, Hop) and _is_usable(shared, request, public_only):
+            if isinstance(shared, Hop) and self._is_usable(shared, state, request, public_only):
                 state.trace("hop", request.url, **_facts(shared), cache="shared request")
                 return shared
 
@@ -66,7 +66,10 @@ class Hops:
     async def _take_alone(self, state: FetchState, request: Request, public_only: bool) -> Hop:
         url, use = request.url, state.options.cache_use
         found = None if use == "refresh" else await _with_note(state, partial(self._look_up, request.key))
-        known, detour = (hop if hop and _is_usable(hop, request, public_only) else None for hop in found or (None, None))
+        known, detour = (
+            hop if hop and self._is_usable(hop, state, request, public_only) else None
+            for hop in found or (None, None)
+        )
         is_diverted = detour and not (known and (state.offline or known.fetched_at >= detour.fetched_at))
         if latest := detour if is_diverted else known:
             age = time.time() - latest.fetched_at
@@ -88,7 +91,9 @@ class Hops:
         await self._transport.http()  # loads the HTTP stack off the event loop
         from webtui.web.download import Download
 
-        hop = await Download(self._settings().config.fetch, self._transport, state, request, public_only).run(known)
+        hop = await Download(self._settings().config.fetch, self._transport, state, request, public_only).run(
+            known
+        )
         if hop.is_success and request.digest and not hop.cached:
             hop = await request.digest(hop)
         if hop.is_detour:
@@ -97,6 +102,13 @@ class Hops:
             state.detours.pop(request.key, None)  # it came back to this URL
             await _with_note(state, partial(self._store, request.key, hop))
         return hop
+
+    def _is_usable(self, hop: Hop, state: FetchState, request: Request, public_only: bool) -> bool:
+        if hop.private and public_only:
+            if state.offline or not self._settings().config.fetch.public_ranges:
+                raise private_address(request.url.host)
+            return False  # its range may have been made public since, and connecting checks that
+        return not request.is_usable or request.is_usable(hop)
 
     def _look_up(self, key: str) -> tuple[Hop | None, Hop | None]:
         return self._cache.get(key), self._cache.get(key + _DETOUR)
@@ -113,12 +125,6 @@ async def _with_note(state: FetchState, use_cache: Callable[[], Result]) -> Resu
     except StorageError as error:
         state.journal.note(str(error))
         return None
-
-
-def _is_usable(hop: Hop, request: Request, public_only: bool) -> bool:
-    if hop.private and public_only:
-        raise private_address(request.url.host)
-    return not request.is_usable or request.is_usable(hop)
 
 
 def _facts(hop: Hop) -> dict[str, Any]:

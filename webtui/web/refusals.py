@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
-from ipaddress import IPv4Address, IPv6Address, ip_network
 
 from webtui.core.errors import (
     Challenge,
@@ -20,7 +19,6 @@ from webtui.policy.rules import Decision
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
 _CHALLENGE = "a challenge page (a bot check), which webtui does not try to pass"
 _IN_BROWSER = "Open it in a browser, or look for another source."
-_VPN_RANGE = "198.18.0.0/15"
 
 
 def denied(action: str, decision: Decision) -> Denied:
@@ -30,16 +28,10 @@ def denied(action: str, decision: Decision) -> Denied:
     return Denied(message, "Change the rule, or use another agent.", remedy=Remedy.SHOW_RULES)
 
 
-def private_address(host: str, address: IPv4Address | IPv6Address | None = None) -> PrivateAddress:
-    """`address` is what the name resolved to, where that is known."""
-    hint = f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.'
-    if address and address in ip_network(_VPN_RANGE):
-        return PrivateAddress(
-            f"{host} resolves to the private address {address}, as every name does under some VPN clients.",
-            f'If you use one, set fetch.public_ranges = ["{_VPN_RANGE}"]. Otherwise: {hint}',
-        )
+def private_address(host: str) -> PrivateAddress:
     return PrivateAddress(
-        f"{host} is a private address, which webtui reads only from a URL that you type.", hint
+        f"{host} is a private address, which webtui reads only from a URL that you type.",
+        f'To let results, links and models reach it, add "{host}" to fetch.local_hosts.',
     )
 
 

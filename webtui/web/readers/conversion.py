@@ -13,7 +13,6 @@ from webtui.core.journal import milliseconds_since
 from webtui.core.page import Document
 from webtui.core.text import rounded
 from webtui.core.url import Url
-
 from webtui.web.client import GatedClient
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from webtui.core.errors import (
     Challenge,
     FetchError,
-    NeedsJavaScript,
     Redirected,
     Refused,
     Unreadable,
@@ -74,7 +73,9 @@ class PlainReader:
         hop = await self._best_text(client, url, response, converted)
         # The page's own validators say nothing about text that came from elsewhere.
         hop = replace(hop, etag="", last_modified="") if hop.document and hop.document.via else hop
-        return replace(hop, body=b"", headers={}, proxy=None, sets_cookies=hop.sets_cookies and not hop.document)
+        return replace(
+            hop, body=b"", headers={}, proxy=None, sets_cookies=hop.sets_cookies and not hop.document
+        )
 
     async def _best_text(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop:
         page = converted.page
@@ -91,7 +92,9 @@ class PlainReader:
         from webtui.web.readers.markdown_twin import is_twin, read_twin
 
         in_header = linked(response.headers.get("link", ""), "alternate", "text/markdown")
-        named = (client.upgraded(each) for name in (converted.alternate, in_header) if (each := _target(url, name)))
+        named = (
+            client.upgraded(each) for name in (converted.alternate, in_header) if (each := _target(url, name))
+        )
         if not (twin := next((each for each in named if is_twin(url, each)), None)):
             return None
         try:

@@ -1,17 +1,8 @@
 """Tavily's own copy of a result that it returned and that the site will not give to webtui."""
 
-import time
-from functools import partial
-
-from msgspec import Struct
-from msgspec.structs import replace
-
 from webtui.config.settings import CurrentSettings
-from webtui.core.errors import FetchError, SearchFailed, Unreadable, WebtuiError
-from webtui.core.text import clean
+from webtui.core.errors import FetchError
 from webtui.core.url import Url
-from webtui.policy.addresses import is_plainly_private
-from webtui.store.cache import Hop
 from webtui.web.client import GatedClient
 from webtui.web.fetching import FetchedPage
 from webtui.web.transport.pool import Transport
