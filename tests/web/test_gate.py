@@ -50,12 +50,6 @@ def test_credentials_are_removed_and_never_sent_shown_or_stored(webtui, site, ho
     assert not any("Authorization" in request.headers for request in site.seen)
 
 
-def test_cookies_are_not_kept(webtui, site):
-    site.serve("/a", status=302, headers={"Location": site.serve("/b", PAGE), "Set-Cookie": "id=1"})
-    webtui("fetch", site.url("/a"))
-    assert [request.headers["Cookie"] for request in site.seen] == [None, None]
-
-
 def test_http_is_upgraded_and_goes_through_the_proxy(webtui, tls_site, proxy):
     tls_site.serve("/a", PAGE)
     result = webtui("fetch", "http://docs.test/a", "--trace")

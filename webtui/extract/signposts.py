@@ -24,6 +24,11 @@ class Converted(Struct, frozen=True):
     alternate: str = ""
     """The copy in markdown, as a lacking page names it."""
 
+    def document(self) -> Document:
+        if isinstance(self.page, Unreadable):
+            raise self.page
+        return self.page
+
 
 def convert_page(body: bytes, content_type: str, url: str) -> Converted:
     """Raises `UnsupportedType`. An unreadable page is returned, since it may still point somewhere."""

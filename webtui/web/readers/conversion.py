@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from webtui.background.deadline import Deadline
 from webtui.background.workers import LARGE, Workers
-from webtui.core.errors import TooLarge, Unreadable
+from webtui.core.errors import TooLarge
 from webtui.core.journal import milliseconds_since
 from webtui.core.page import Document
 from webtui.core.text import rounded
@@ -32,20 +32,13 @@ class Converter:
     async def convert(
         self, client: GatedClient, url: Url, body: bytes, content_type: str, deadline: Deadline
     ) -> "Converted":
-        from webtui.extract.signposts import convert_page
-
         state = client.state
         state.journal.progress(f"converting {url.address}  {rounded(len(body))}B")
         started = time.monotonic()
-        max_memory = max(_LEAST_MEMORY, _MEMORY_PER_BYTE * client.config.max_bytes)
-        call = partial(convert_page, body, content_type, url.address)
         try:
-            converted = await self._workers.run(call, _effort(body, content_type, url), deadline, max_memory)
-        except MemoryError as error:
-            raise TooLarge(
-                f"{url.address} needs more than {max_memory // 10**6:,} MB of memory to convert.",
-                "Look for a smaller page, or raise fetch.max_bytes, which raises this limit too.",
-            ) from error
+            converted = await convert_body(
+                self._workers, client.config.max_bytes, body, content_type, url.address, deadline
+            )
         except TimeoutError:
             raise client.timed_out(url) from None
         if isinstance(converted.page, Document):
@@ -55,13 +48,27 @@ class Converter:
     async def document(self, client: GatedClient, url: Url, body: bytes, content_type: str) -> Document:
         """For text that a reader gathered, perhaps until the deadline, and that must not be lost to it."""
         deadline = Deadline(max(client.state.deadline.left, _GRACE_SECONDS))
-        page = (await self.convert(client, url, body, content_type, deadline)).page
-        if isinstance(page, Unreadable):
-            raise page
-        return page
+        return (await self.convert(client, url, body, content_type, deadline)).document()
 
 
-def _effort(body: bytes, content_type: str, url: Url) -> float:
+async def convert_body(
+    workers: Workers, max_bytes: int, body: bytes, content_type: str, url: str, deadline: Deadline
+) -> "Converted":
+    """`max_bytes` is the setting that the memory limit follows. Raises TimeoutError at the deadline."""
+    from webtui.extract.signposts import convert_page
+
+    max_memory = max(_LEAST_MEMORY, _MEMORY_PER_BYTE * max_bytes)
+    call = partial(convert_page, body, content_type, url)
+    try:
+        return await workers.run(call, _effort(body, content_type, url), deadline, max_memory)
+    except MemoryError as error:
+        raise TooLarge(
+            f"{url} needs more than {max_memory // 10**6:,} MB of memory to convert.",
+            "Look for a smaller page, or raise fetch.max_bytes, which raises this limit too.",
+        ) from error
+
+
+def _effort(body: bytes, content_type: str, url: str) -> float:
     """The size by which the workers decide whether converting needs a process of its own."""
     from webtui.extract.convert import is_passthrough, is_supported
     from webtui.extract.media_types import format_of, real_type

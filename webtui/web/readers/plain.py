@@ -12,7 +12,6 @@ from webtui.core.errors import (
     FetchError,
     Redirected,
     Refused,
-    Unreadable,
     UsageError,
 )
 from webtui.core.page import Document
@@ -78,14 +77,11 @@ class PlainReader:
         )
 
     async def _best_text(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop:
-        page = converted.page
         if (target := _target(url, converted.refresh)) and target.address != url.address:
             return replace(response, location=str(target))
         if converted.is_lacking and (twin := await self._twin(client, url, response, converted)):
             return twin
-        if isinstance(page, Unreadable):
-            raise page
-        return replace(response, document=page)
+        return replace(response, document=converted.document())
 
     async def _twin(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop | None:
         from webtui.web.readers.link_header import linked
