@@ -13,9 +13,11 @@ from textual.app import App, ComposeResult
 from textual.widgets import Markdown, Static
 
 from webtui.config.settings import load_settings
-from webtui.tui.reader.pager import plain_document
-from webtui.tui.reader.widget import Reader
-from webtui.tui.shell import Shell
+from webtui.tui.actions import Action, Handlers
+from webtui.tui.base_app import BaseApp
+from webtui.tui.viewer.document import LazyDocument
+from webtui.tui.viewer.pager import plain_document
+from webtui.tui.viewer.viewer import Viewer
 
 RUNS = 3
 QUIET_SECONDS = 2.5
@@ -30,14 +32,17 @@ class WithMarkdown(App[None]):
         await self.query_one(Markdown).update(PAGE)
 
 
-class WithReader(Shell):
-    CSS = "Reader { height: 1fr; }"
+class WithReader(BaseApp):
+    CSS = "Viewer { height: 1fr; }"
 
     def compose(self) -> ComposeResult:
-        yield from (Static("ready"), Reader())
+        yield from (Static("ready"), Viewer())
 
-    def do_help(self) -> None:
-        self.query_one(Reader).show(plain_document(PAGE))
+    def handlers(self) -> Handlers:
+        return {
+            Action.HELP: lambda: self.query_one(Viewer).load(LazyDocument(plain_document(PAGE))),
+            Action.QUIT: self.exit,
+        }
 
 
 def paint_and_resize_ms(widget: str) -> tuple[float, float]:

@@ -55,7 +55,7 @@ def start_servers(home: Path) -> None:
 async def screenshot() -> str:
     app = WebtuiApp(load_settings(), QUESTION)
     async with app.run_test(size=SIZE) as pilot:
-        while not app.main.research.turn or app.main.research.running:
+        while not app.main.session.turn or app.main.session.running:
             await pilot.pause(0.1)
         await pilot.press("right")
         # Without this, some viewers drop the spaces that start a run of text.

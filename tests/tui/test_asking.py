@@ -17,7 +17,7 @@ async def test_the_first_start_says_what_to_type_and_who_gets_it(open_app, searc
 async def test_one_key_opens_the_evidence_and_one_returns(open_app, manual):
     async with open_app() as user:
         await user.ask()
-        await user.sees("A widget waits for its peer.", "[1] Widget manual")
+        await user.sees("A widget waits for its peer.", "Sources  [1] 127.0.0.1")
         assert user.painted("quote") == "The default timeout is thirty seconds."
         await user.press("enter")
         await user.sees("Filler paragraph", "Timeouts")
@@ -39,7 +39,7 @@ async def test_results_come_at_once_and_show_their_state(open_app, site, search)
         await user.sees("Slow page", "~ Locked page", "1 job running", "esc cancels")
         released.set()
         await user.finish()
-        await user.sees("widget is long", "snippet only")
+        await user.sees("widget is long", "1 failed")
         await user.press("r")
         await user.sees("✓ Slow page")
         await user.press("j", "enter")
@@ -54,7 +54,7 @@ async def test_the_site_filter_and_its_misuse(open_app, manual, site):
         await user.type("a.org -b.org")
         await user.ask()
         await user.sees("✗")
-        assert user.app.main.research.turn.failure.code == "usage"
+        assert user.app.main.session.turn.failure.code == "usage"
         await user.press("S", "ctrl+u")
         await user.type("-127.0.0.1")
         await user.ask()
@@ -104,16 +104,18 @@ async def test_a_models_answer_streams_and_its_trace_holds_what_it_saw(open_app,
     model.main(says(call("web_fetch", url=manual, prompt="timeout and colour")), in_two_parts)
     async with open_app(QUESTION, size=(160, 45)) as user:
         await user.sees("Widgets leave the factory")
-        assert "thirty seconds" not in user.desk.answer.document.source.markdown
+        assert "thirty seconds" not in user.panes.answer.document.source.markdown
         released.set()
         await user.finish()
-        await user.sees(f"{MAIN} · 3.3k tokens · $", "Usage")
+        await user.sees(f"{MAIN} · 3.3k tokens · $")
         await user.press("l", "l", "enter")
-        assert user.painted("quote") == "timeout is thirty seconds"
+        assert user.painted("quote") == "The default timeout is thirty seconds."
         await user.press("backspace", "h", "enter")
         await user.sees("closest passage")
         assert user.painted("quote") == "Every widget is painted green at the factory."
-        await user.press("ctrl+t", "/")
+        await user.press("ctrl+t")
+        await user.sees("Usage")
+        await user.press("/")
         await user.enter("text given")
         await user.sees("/text given 1/3")
         await user.press("enter")
@@ -134,7 +136,7 @@ async def test_jobs_run_side_by_side_and_each_can_be_cancelled(open_app, site):
         await user.sees("Here at once.", "2 jobs running")
         await user.press("J", "enter")
         await user.sees("1 job running")
-        assert [job.url for job in user.app.main.research.running] == [second]
+        assert [job.url for job in user.app.main.session.running] == [second]
         await user.press("escape")
         await user.sees_no("running")
         await user.press("backspace")

@@ -3,10 +3,10 @@
 import pytest
 
 from webtui.core.page import Document
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
-from webtui.tui.reader.finder import Finder
-from webtui.tui.reader.pager import plain_document
-from webtui.tui.reader.viewport import Viewport
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.finder import Finder
+from webtui.tui.viewer.pager import plain_document
+from webtui.tui.viewer.viewport import Viewport
 
 MANUAL = "".join(f"## Part {n}\n\nParagraph {n} has {'many words ' * 20}in it.\n\n" for n in range(300))
 
@@ -54,7 +54,7 @@ def test_resizing_keeps_the_place_and_never_drifts() -> None:
     viewport.scroll(2)
     before = texts(viewport)
     viewport.resize(300, 10)
-    assert texts(viewport)[0].startswith("Paragraph 200")
+    assert texts(viewport)[1].endswith("in it.") and texts(viewport)[3] == "Part 201"
     viewport.resize(60, 10)
     assert texts(viewport) == before
 

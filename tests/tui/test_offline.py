@@ -27,7 +27,7 @@ async def test_offline_every_way_to_a_page_or_an_answer_sends_nothing(open_app, 
         await user.fetch(links)
         await user.finish()
     async with open_app(offline=True) as user:
-        await user.sees("webtui  offline", "local excerpts", "nothing leaves this machine")
+        await user.sees("webtui  offline", "answers: excerpts", "nothing leaves this machine")
         await user.ask()
         await user.fetch(links)
         await user.sees("Go onward.")

@@ -43,12 +43,12 @@ async def test_a_link_opens_at_its_fragment_and_back_restores_the_position(open_
         await user.sees("Paragraph 0")
         await user.press("G", "l")
         await user.sees("b.html#limits")
-        before = user.desk.page.viewport.rows()
+        before = user.panes.page.viewport.rows()
         await user.press("enter")
         await user.sees("Fifty seats.")
-        assert user.desk.page.viewport.rows()[0].line.text == "Limits"
+        assert user.panes.page.viewport.rows()[0].line.text == "Limits"
         await user.press("backspace")
-        assert user.desk.page.viewport.rows() == before
+        assert user.panes.page.viewport.rows() == before
         await user.press("L")
         await user.sees("Fifty seats.")
     assert site.paths == ["/a.html", "/b.html"]
@@ -62,13 +62,13 @@ async def test_the_outline_the_views_and_a_resize(open_app, manual):
         await user.sees("painted green")
         for size in ((160, 45), (120, 30), (80, 24)):
             await user.pilot.resize_terminal(*size)
-            await user.until(lambda size=size: user.desk.size == size)
-            assert user.desk.page.viewport.rows()[0].line.text == "Colours"
+            await user.until(lambda size=size: user.panes.size == size)
+            assert user.panes.page.viewport.rows()[0].line.text == "Colours"
         await user.press("v")
         await user.sees("Site navigation", "whole page")
         await user.press("v")
         await user.sees("what the answerer saw")
-        assert user.desk.page.document.source.markdown == user.desk.page.page.reading.text
+        assert user.panes.page.document.source.markdown == user.panes.page.visit.reading.text
 
 
 async def test_copying_code_urls_and_a_selection(open_app, site):
@@ -156,5 +156,5 @@ async def test_a_password_in_a_url_is_never_shown_or_kept(open_app, home, site):
     async with open_app(size=(160, 45)) as user:
         await user.fetch(f"me:hunter2@127.0.0.1:{site.port}/page")
         await user.sees("Welcome.", "credentials removed")
-        assert "hunter2" not in user.screen + user.desk.fetch.url.value
+        assert "hunter2" not in user.screen + user.panes.fetch.url.value
     assert b"hunter2" not in home.all_bytes()

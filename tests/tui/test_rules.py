@@ -37,7 +37,7 @@ async def test_the_chosen_agent_binds_the_next_question(open_app, home, search):
     async with open_app() as user:
         await user.press("ctrl+g")
         await user.enter("seal")
-        await user.sees("agent sealed")
+        await user.sees("agent: sealed")
         await user.ask()
         await user.sees("Not allowed to search")
     assert search.seen == []
@@ -68,6 +68,6 @@ async def test_always_is_not_offered_under_an_ask_rule_and_a_cancelled_job_takes
     async with open_app(site.url()) as user:
         await user.sees("Approval", "Once")
         assert "Always" not in user.screen
-        user.app.main.research.running[0].cancel()
+        user.app.main.session.running[0].cancel()
         await user.sees_no("Approval")
     assert site.seen == []

@@ -42,7 +42,7 @@ def finished_turn():
 async def test_the_start_an_answer_and_a_page(open_app, size):
     async with open_app(size=size) as user:
         screens = [user.screen]
-        user.app.main.research.use_thread(Thread(turns=[finished_turn()]))
+        user.app.main.session.use_thread(Thread(turns=[finished_turn()]))
         for keys in (["f3"], ["enter", "g"]):
             await user.press(*keys)
             screens.append(user.screen)

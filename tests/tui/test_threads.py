@@ -44,6 +44,7 @@ async def test_search_resume_export_and_delete(open_app, home, manual, site, tmp
         assert "thirty seconds" in (tmp_path / "webtui-thread-1-2.md").read_text()
         assert (tmp_path / "webtui-thread-1.md").read_text() == "mine"
 
+        user.app.clear_notifications()
         await user.press("enter")
         await user.sees("excerpts, chosen locally")
         await user.press("enter")
@@ -51,7 +52,7 @@ async def test_search_resume_export_and_delete(open_app, home, manual, site, tmp
 
         await user.press("f9", "down", "enter")
         await user.sees("Type a question")
-        assert [each.title for each in user.app.main.research.engine.history.recent(9)] == [
+        assert [each.title for each in user.app.main.session.engine.history.recent(9)] == [
             "painted at the factory"
         ]
         assert user.app.recall.inputs("question") == ["painted at the factory"]

@@ -11,7 +11,7 @@ QUESTION = "default timeout of a widget"
 
 class User:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.desk = app, pilot, app.main.desk
+        self.app, self.pilot, self.panes = app, pilot, app.main.panes
 
     def strips(self):
         return self.app.screen._compositor.render_strips()
@@ -22,7 +22,7 @@ class User:
 
     def painted(self, role):
         """The text on screen that has the background of a role."""
-        wanted = self.desk.answer.palette.style((role,)).bgcolor.triplet
+        wanted = self.panes.answer.palette.style((role,)).bgcolor.triplet
         segments = (segment for strip in self.strips() for segment in strip if segment.style)
         return "".join(text for text, style, _ in segments if style.bgcolor.triplet == wanted)
 
@@ -51,7 +51,7 @@ class User:
         await self.enter(url)
 
     async def finish(self):
-        await self.until(lambda: not self.app.main.research.running)
+        await self.until(lambda: not self.app.main.session.running)
         await self.settle()
 
     async def sees(self, *texts):

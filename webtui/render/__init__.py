@@ -3,7 +3,7 @@
 Each step knows only the one before it:
 
     chunks   cuts a page into pieces that can be parsed alone
-    flow     parses a piece into plain text with styled ranges, the same at every width
+    parse    makes a piece a flow: plain text with styled ranges, the same at every width
     layout   wraps a flow into lines
     palette  gives the lines' roles their colours
 """

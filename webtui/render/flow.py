@@ -5,10 +5,11 @@ character after any resize. Find, highlights, selection and scrolling all rely o
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from rich.cells import cell_len
 
 Roles = tuple[str, ...]
 """Names in the palette, outermost first."""
@@ -24,6 +25,10 @@ class Span(NamedTuple):
     at: int | None = None
 
 
+def cells(spans: Iterable[Span]) -> int:
+    return sum(cell_len(span.text) for span in spans)
+
+
 class Link(NamedTuple):
     start: int
     end: int
@@ -31,7 +36,7 @@ class Link(NamedTuple):
     """A URL as it was written, or the number of a cited source."""
 
 
-class Block(Struct):
+class FlowBlock(Struct):
     """A paragraph, heading, code block, table or rule. Lists and quotes are only margins."""
 
     kind: Literal["text", "heading", "code", "table", "rule"]
@@ -53,7 +58,7 @@ class Block(Struct):
 
 class Flow(Struct):
     text: str = ""
-    blocks: list[Block] = []
+    blocks: list[FlowBlock] = []
     links: list[Link] = []
     runs: list[tuple[int, Roles]] = []
     """Where each change of style starts."""

@@ -18,6 +18,7 @@ DEFAULT_STYLES = {
     "rule": "dim",
     "link": "underline blue",
     "citation": "bold cyan",
+    "warning": "yellow",
     "code": "cyan",
     "code_block": "none",
     "comment": "dim italic",

@@ -1,7 +1,7 @@
 """From markdown to a flow. Control characters are removed here, after entities are decoded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from webtui.core.markdown import parser
 from webtui.core.text import clean
-from webtui.render.flow import Block, Flow, Link, Roles, Span
+from webtui.render.flow import Flow, FlowBlock, Link, Roles, Span
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 References = dict[str, Any]
 
 _CITATION = re.compile(r"\[(\d{1,3})\]")
+_WARNING_MARK = re.compile(r"(\(⚠[^()]*\)?|⚠)")
 _DEFINITION = re.compile(r"\n {0,3}(\[[^\[\]\n]{1,200}\]:[ \t]*\S[^\n]{0,2000})")
 _MOST_DEFINITIONS = 2000
 _NOTHING_TO_SHOW = re.compile(r"(?:\s+|^\[[^\[\]\n]+\]: ?[^\s<()]+$)*+", re.MULTILINE)
@@ -29,12 +30,20 @@ _AS_SPACE = str.maketrans("\t\n\u2028\u2029", "    ")
 
 
 def parse(
-    markdown: str, *, references: References | None = None, citations: bool = False, show_urls: bool = False
+    markdown: str,
+    *,
+    references: References | None = None,
+    citations: bool = False,
+    warnings: Collection[str] = (),
+    show_urls: bool = False,
 ) -> Flow:
-    """`citations` makes each `[n]` a link. `show_urls` writes a link's target after its label."""
+    """`citations` is for an answer: it makes each `[n]` a link, and colours each ⚠ mark.
+
+    `warnings` are paragraphs to colour, as they are written. `show_urls` adds each link's target.
+    """
     if _NOTHING_TO_SHOW.fullmatch(markdown):  # a screen could take in dozens of such chunks
         return Flow()
-    builder = _Builder(citations, show_urls)
+    builder = _Builder(citations, warnings, show_urls)
     for token in _parser().parse(markdown, {"references": dict(references or {})}):
         builder.add(token)
     return builder.flow
@@ -44,7 +53,7 @@ def parse_verbatim(text: str, language: str = "") -> Flow:
     """Plain text, shown line for line."""
     flow = Flow()
     flow.append(_code_text(text.removesuffix("\n")))
-    flow.blocks.append(Block("code", 0, len(flow.text), language=language, code=text))
+    flow.blocks.append(FlowBlock("code", 0, len(flow.text), language=language, code=text))
     return flow
 
 
@@ -76,9 +85,10 @@ class _Container(Struct):
 
 
 class _Builder:
-    def __init__(self, citations: bool, show_urls: bool) -> None:
+    def __init__(self, citations: bool, warnings: Collection[str], show_urls: bool) -> None:
         self.flow = Flow()
         self._citations = citations
+        self._warnings = {warning.strip() for warning in warnings}
         self._show_urls = show_urls
         self._containers: list[_Container] = []
         self._lists: list[Iterator[str]] = []
@@ -103,22 +113,22 @@ class _Builder:
             case "list_item_close" | "blockquote_close":
                 self._containers.pop()
             case "paragraph_open":
-                self._open(Block("text", 0, 0), token)
+                self._open(FlowBlock("text", 0, 0), token)
                 self._after_tight_item = token.hidden
             case "heading_open":
                 level = int(token.tag[1])
-                self._open(Block("heading", 0, 0, level=level), token)
+                self._open(FlowBlock("heading", 0, 0, level=level), token)
                 self._roles = ("title" if level == 1 else "heading" if level == 2 else "subheading",)
             case "fence" | "code_block":
                 code = clean(token.content).removesuffix("\n")
                 language = next(iter(token.info.split()), "")
-                block = self._open(Block("code", 0, 0, language=language, code=code), token)
+                block = self._open(FlowBlock("code", 0, 0, language=language, code=code), token)
                 self.flow.append(_code_text(code))
                 block.end = len(self.flow.text)
             case "hr":
-                self._open(Block("rule", 0, 0), token)
+                self._open(FlowBlock("rule", 0, 0), token)
             case "table_open":
-                self._open(Block("table", 0, 0), token)
+                self._open(FlowBlock("table", 0, 0), token)
             case "tr_open":
                 self.flow.blocks[-1].rows.append([])
             case "th_open":
@@ -127,7 +137,7 @@ class _Builder:
             case "inline":
                 self._add_content(token)
 
-    def _open(self, block: Block, token: "Token") -> Block:
+    def _open(self, block: FlowBlock, token: "Token") -> FlowBlock:
         if self.flow.blocks:
             self.flow.append("\n" if self._after_tight_item else "\n\n")
             if not self._after_tight_item:
@@ -147,7 +157,8 @@ class _Builder:
         if block.rows and (block.rows[-1] or len(block.rows) > 1):
             flow.append("\t" if block.rows[-1] else "\n")
         start = len(flow.text)
-        self._add_inline(token.children or [], self._roles)
+        is_warning = token.content in self._warnings
+        self._add_inline(token.children or [], ("warning",) if is_warning else self._roles)
         self._roles = ()
         block.end = len(flow.text)
         if block.rows:
@@ -190,4 +201,5 @@ class _Builder:
                 self.flow.append(f"[{part}]", (*roles, "citation"))
                 self.flow.links.append(Link(start, len(self.flow.text), int(part)))
             else:
-                self.flow.append(part, roles)
+                for number, piece in enumerate(_WARNING_MARK.split(part)):
+                    self.flow.append(piece, (*roles, "warning") if number % 2 else roles)

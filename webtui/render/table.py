@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from webtui.render.flow import Block, Flow, Range, Span
+from webtui.render.flow import Flow, FlowBlock, Range, Span
 from webtui.render.wrap import wrap
 
 _DIVIDER = Span(" │ ", ("rule",))
@@ -13,7 +13,7 @@ _LONGEST_WHOLE_WORD = 28
 _NARROWEST_PROSE = 12
 
 
-def table_rows(flow: Flow, table: Block, width: int) -> Iterator[list[Span]]:
+def table_rows(flow: Flow, table: FlowBlock, width: int) -> Iterator[list[Span]]:
     columns = [[flow.text[start:end] for start, end in column] for column in zip(*table.rows, strict=False)]
     widths = _column_widths(columns, width - len(_DIVIDER.text) * (len(columns) - 1))
     return _grid(flow, table, widths) if widths else _records(flow, table, width)
@@ -35,7 +35,7 @@ def _column_widths(columns: list[list[str]], room: int) -> list[int] | None:
     return widths
 
 
-def _grid(flow: Flow, table: Block, widths: list[int]) -> Iterator[list[Span]]:
+def _grid(flow: Flow, table: FlowBlock, widths: list[int]) -> Iterator[list[Span]]:
     rows = [
         [list(wrap(flow.text, *cell, width)) for cell, width in zip(row, widths, strict=False)]
         for row in table.rows
@@ -61,7 +61,7 @@ def _aligned(flow: Flow, piece: Range, width: int, alignment: str) -> list[Span]
     return [Span(" " * left), *flow.spans(*piece), Span(" " * (spare - left))]
 
 
-def _records(flow: Flow, table: Block, width: int) -> Iterator[list[Span]]:
+def _records(flow: Flow, table: FlowBlock, width: int) -> Iterator[list[Span]]:
     header, *rows = table.rows
     label_width = min(max(cell_len(flow.text[start:end]) for start, end in header), width // 3)
     for number, row in enumerate(rows or [[(0, 0)] * len(header)]):

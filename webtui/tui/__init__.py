@@ -1,7 +1,8 @@
 """The interactive app.
 
-`shell` is the Textual app, and `screen` wires three things together: `research` (the thread and its jobs,
-and the only way to the engine), `desk` (the panes) and the performers of the actions in `actions`.
+`screen` wires three things together: the `session` (the thread, its jobs, and the only way to the engine),
+`panes` (what is seen, drawn from the session by the `presenter`) and `commands` (what the keys in
+`actions` do). `viewer` and `widgets` know nothing of the web, and `base_app` turns keys into actions.
 """
 
 import gc

@@ -1,94 +1,101 @@
 """Every action of the app, in one table.
 
-It feeds the keys, the footer, F1 help, the command palette, `[keys]` and the manual. The ids are
-config keys, so they can never change. An action runs the nearest method named `do_<id>`.
+It feeds the keys, the footer, F1 help, the command palette, `[keys]` and the manual. An action's id is
+its name in lower case. The ids are config keys, so they can never change.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from enum import Enum, StrEnum, auto
 
 
-class Action(NamedTuple):
-    id: str
-    keys: str
-    """The default keys, with spaces between them."""
-    description: str
-    label: str = ""
-    """Its name in the footer."""
+class Group(StrEnum):
+    ASKING = auto()
+    PANES = auto()
+    MOVING = auto()
+    READING = auto()
+    THREADS = auto()
+    APP = auto()
 
 
-ASKING = (
-    Action("focus_search", "ctrl+l s", "Type a question or a follow-up", "Search"),
-    Action("focus_sites", "S", "Filter the search by site"),
-    Action("focus_fetch", "ctrl+o e", "Type a URL to fetch", "Fetch"),
-    Action("cycle_mode", "f8 m", "Change the fetch mode", "Mode"),
-    Action("follow_redirect", "F", "Follow the reported redirect"),
-    Action("read_over_http", "U", "Try the failed page over plain http, unencrypted"),
-    Action("toggle_offline", "f12", "Work offline, or go online again"),
-    Action("cancel", "escape", "Close a dialog, or cancel the newest job"),
-    Action("show_jobs", "J", "List the running jobs, to cancel one"),
-)
-PANES = (
-    Action("next_pane", "tab", "Go to the next field or pane", "Next"),
-    Action("previous_pane", "shift+tab", "Go to the previous field or pane"),
-    Action("show_results", "f2 r", "Show the search results", "Results"),
-    Action("show_answer", "f3 a", "Show the answer", "Answer"),
-    Action("show_page", "f4 p", "Show the page"),
-    Action("show_trace", "ctrl+t t", "Show the trace, with usage and cost", "Trace"),
-    Action("focus_sources", "f5", "Go to the sources"),
-    Action("zoom", "z", "Give the reader the whole window, or undo that", "Zoom"),
-)
-MOVING = (
-    Action("line_down", "down j", "Go down a line, or recall a later input"),
-    Action("line_up", "up k", "Go up a line, or recall an earlier input", "Recall"),
-    Action("page_down", "pagedown space f ctrl+f", "Go down a screen"),
-    Action("page_up", "pageup b", "Go up a screen"),
-    Action("half_page_down", "d ctrl+d", "Go down half a screen"),
-    Action("half_page_up", "u ctrl+u", "Go up half a screen"),
-    Action("go_to_top", "g home", "Go to the top"),
-    Action("go_to_bottom", "G end", "Go to the bottom"),
-)
-READING = (
-    Action("open", "enter", "Open the chosen result, source, link or citation", "Open"),
-    Action("next_link", "right l", "Choose the next link or citation", "Link"),
-    Action("previous_link", "left h", "Choose the previous link or citation"),
-    Action("go_back", "backspace alt+left H", "Go back", "Back"),
-    Action("go_forward", "L alt+right", "Go forward"),
-    Action("find", "/", "Find words", "Find"),
-    Action("find_next", "n", "Go to the next match"),
-    Action("find_previous", "N", "Go to the previous match"),
-    Action("show_outline", "o", "Jump to a heading", "Outline"),
-    Action("cycle_view", "v", "Switch view: main content, whole page, what the answerer saw", "View"),
-    Action("reload", "ctrl+e", "Fetch the page again, skipping the cache"),
-    Action("open_in_browser", "O", "Open the chosen link, or the page, in the browser"),
-    Action("copy_url", "y", "Copy the URL of the chosen link, or of the page"),
-    Action("copy_answer", "Y", "Copy the answer with its sources"),
-    Action("copy_code", "c", "Copy the first code block in view; again for the next"),
-    Action("copy_selection", "ctrl+c", "Copy the text selected with the mouse"),
-)
-THREADS = (
-    Action("new_thread", "ctrl+n", "Start a new thread", "New"),
-    Action("previous_turn", "[", "Show the previous turn of the thread"),
-    Action("next_turn", "]", "Show the next turn of the thread"),
-    Action("show_history", "ctrl+r", "Search and resume saved threads", "History"),
-    Action("export_thread", "ctrl+s", "Export this thread, or the one chosen in history"),
-    Action("delete_thread", "f9", "Delete this thread, or the one chosen in history"),
-)
-APP = (
-    Action("switch_agent", "ctrl+g", "Switch agent", "Agent"),
-    Action("show_rules", "R", "Show the rules in force, to remove a denied site"),
-    Action("deny_site", "D", "Deny the site of the chosen result or source, or of the page"),
-    Action("switch_theme", "T", "Switch theme"),
-    Action("command_palette", "ctrl+p :", "List every action", "Commands"),
-    Action("help", "f1 ?", "Show the keys", "Help"),
-    Action("quit", "ctrl+q", "Quit", "Quit"),
-)
+class Action(Enum):
+    def __init__(self, group: Group, keys: str, description: str, label: str = "") -> None:
+        """`keys` are the default ones, with spaces between them. `label` is its name in the footer."""
+        self.id = self.name.lower()
+        self.group, self.keys, self.description, self.label = group, keys.split(), description, label
 
-GROUPS = {
-    "Asking": ASKING,
-    "Panes": PANES,
-    "Moving": MOVING,
-    "Reading": READING,
-    "Threads": THREADS,
-    "App": APP,
-}
-ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
+    FOCUS_SEARCH = Group.ASKING, "ctrl+l s", "Type a question or a follow-up", "Search"
+    FOCUS_SITES = Group.ASKING, "S", "Filter the search by site", "Sites"
+    CYCLE_SINCE = Group.ASKING, "f6 w", "Search only the past day, week, month or year", "Since"
+    CYCLE_DEPTH = Group.ASKING, "f7", "Change the depth: quick, normal or deep", "Depth"
+    TOGGLE_MODEL = Group.ASKING, "ctrl+y M", "Switch between the model's answers and excerpts"
+    ASK_PAGE = Group.ASKING, "A", "Ask about this page", "Ask page"
+    MORE_EXCERPTS = Group.ASKING, "+ =", "Show more excerpts", "More"
+    FOCUS_FETCH = Group.ASKING, "ctrl+o e", "Type a URL to fetch", "Fetch"
+    CYCLE_MODE = Group.ASKING, "f8 m", "Change the fetch mode", "Mode"
+    FOLLOW_REDIRECT = Group.ASKING, "F", "Follow the reported redirect"
+    READ_OVER_HTTP = Group.ASKING, "U", "Try the failed page over plain http, unencrypted"
+    TOGGLE_OFFLINE = Group.ASKING, "f12", "Work offline, or go online again"
+    CANCEL = Group.ASKING, "escape", "Close a dialog, cancel the newest job, or stop asking about a page"
+    SHOW_JOBS = Group.ASKING, "J", "List the running jobs, to cancel one"
+
+    NEXT_PANE = Group.PANES, "tab", "Go to the next field or pane", "Next"
+    PREVIOUS_PANE = Group.PANES, "shift+tab", "Go to the previous field or pane"
+    SHOW_RESULTS = Group.PANES, "f2 r", "Show the search results", "Results"
+    SHOW_ANSWER = Group.PANES, "f3 a", "Show the answer", "Answer"
+    SHOW_PAGE = Group.PANES, "f4 p", "Show the page"
+    SHOW_TRACE = Group.PANES, "ctrl+t t", "Show the trace, with usage and cost", "Trace"
+    FOCUS_SOURCES = Group.PANES, "f5", "List all the sources", "Sources"
+    ZOOM = Group.PANES, "z", "Give the reader the whole window, or undo that", "Zoom"
+
+    LINE_DOWN = Group.MOVING, "down j", "Go down a line, or recall a later input"
+    LINE_UP = Group.MOVING, "up k", "Go up a line, or recall an earlier input", "Recall"
+    PAGE_DOWN = Group.MOVING, "pagedown space f ctrl+f", "Go down a screen"
+    PAGE_UP = Group.MOVING, "pageup b", "Go up a screen"
+    HALF_PAGE_DOWN = Group.MOVING, "d ctrl+d", "Go down half a screen"
+    HALF_PAGE_UP = Group.MOVING, "u ctrl+u", "Go up half a screen"
+    GO_TO_TOP = Group.MOVING, "g home", "Go to the top"
+    GO_TO_BOTTOM = Group.MOVING, "G end", "Go to the bottom"
+
+    OPEN = Group.READING, "enter", "Open the chosen result, source, link or citation", "Open"
+    NEXT_LINK = Group.READING, "right l", "Choose the next link or citation", "Link"
+    PREVIOUS_LINK = Group.READING, "left h", "Choose the previous link or citation"
+    GO_BACK = Group.READING, "backspace alt+left H", "Go back", "Back"
+    GO_FORWARD = Group.READING, "L alt+right", "Go forward"
+    FIND = Group.READING, "/", "Find words", "Find"
+    FIND_NEXT = Group.READING, "n", "Go to the next match"
+    FIND_PREVIOUS = Group.READING, "N", "Go to the previous match"
+    SHOW_OUTLINE = Group.READING, "o", "Jump to a heading", "Outline"
+    CYCLE_VIEW = Group.READING, "v", "Switch view: main content, whole page, what the answerer saw", "View"
+    RELOAD = Group.READING, "ctrl+e", "Fetch the page again, skipping the cache"
+    RENDER = Group.READING, "E", "Fetch the page again, running its JavaScript"
+    OPEN_IN_BROWSER = Group.READING, "O", "Open the chosen link, or the page, in the browser"
+    COPY_URL = Group.READING, "y", "Copy the chosen link, or else the page's URL or the answer", "Copy"
+    COPY_ANSWER = Group.READING, "Y", "Copy the answer with its sources"
+    COPY_CODE = Group.READING, "c", "Copy the first code block in view; again for the next"
+    COPY_SELECTION = Group.READING, "ctrl+c", "Copy the text selected with the mouse"
+
+    NEW_THREAD = Group.THREADS, "ctrl+n", "Start a new thread", "New"
+    PREVIOUS_TURN = Group.THREADS, "[", "Show the previous turn of the thread"
+    NEXT_TURN = Group.THREADS, "]", "Show the next turn of the thread"
+    SHOW_HISTORY = Group.THREADS, "ctrl+r", "Search and resume saved threads", "History"
+    EXPORT_THREAD = Group.THREADS, "ctrl+s", "Export this thread, or the one chosen in history"
+    DELETE_THREAD = Group.THREADS, "f9", "Delete this thread, or the one chosen in history"
+
+    SWITCH_AGENT = Group.APP, "ctrl+g", "Switch agent", "Agent"
+    SHOW_RULES = Group.APP, "R", "Show the rules in force, to remove a denied site"
+    DENY_SITE = Group.APP, "D", "Deny the site of the chosen result or source, or of the page"
+    SWITCH_THEME = Group.APP, "T", "Switch theme"
+    COMMAND_PALETTE = Group.APP, "ctrl+p :", "List every action", "Commands"
+    HELP = Group.APP, "f1 ?", "Show the keys", "Help"
+    QUIT = Group.APP, "ctrl+q q", "Quit", "Quit"
+
+
+ACTIONS = {action.id: action for action in Action}
+Handlers = Mapping[Action, Callable[[], object]]
+
+
+class Performer:
+    """A widget, a dialog or a set of commands. An action goes to the nearest one that handles it."""
+
+    def handlers(self) -> Handlers:
+        return {}

@@ -1,13 +1,14 @@
-"""The shell with the main screen in it."""
+"""The app: `BaseApp` with the main screen in it."""
 
 from rich.cells import cell_len
 
 from webtui.config.settings import Settings
+from webtui.tui.actions import Action
+from webtui.tui.base_app import BaseApp
 from webtui.tui.screen import MainScreen
-from webtui.tui.shell import Shell
 
 
-class WebtuiApp(Shell):
+class WebtuiApp(BaseApp):
     TITLE = "webtui"
     main: MainScreen
 
@@ -19,16 +20,16 @@ class WebtuiApp(Shell):
         self.main = MainScreen(self, self._start, self._starts_offline)
         return self.main
 
-    def perform(self, action: str, *arguments: object) -> bool:
-        self.main.desk.status.cover("")
-        return super().perform(action, *arguments)
+    def perform(self, action: Action) -> bool:
+        self.main.panes.status.cover("")
+        return super().perform(action)
 
     def tell(self, message: str) -> None:
         """On the status line, if it fits there."""
         if cell_len(message) < self.size.width:
-            self.main.desk.status.cover(message)
+            self.main.panes.status.cover(message)
         else:
             super().tell(message)
 
     async def on_unmount(self) -> None:
-        await self.main.research.close()
+        await self.main.session.close()

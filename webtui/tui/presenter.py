@@ -1,108 +1,146 @@
-"""Drawing the state of the research on the desk."""
+"""Drawing the state of the session in the panes."""
 
 from webtui.core.answer import LOCAL
 from webtui.core.text import counted
-from webtui.engine.services import answerer_name
-from webtui.tui.desk import Desk
-from webtui.tui.job import Job
+from webtui.render.flow import Span
+from webtui.tui.actions import Action
+from webtui.tui.base_app import BaseApp
+from webtui.tui.job_state import JobState
 from webtui.tui.panes import lists
-from webtui.tui.panes.page import Page
+from webtui.tui.panes.bars import setting
+from webtui.tui.panes.container import Panes
 from webtui.tui.panes.welcome import welcome
-from webtui.tui.research import Research
-from webtui.tui.shell import Shell
+from webtui.tui.session import Session
+from webtui.tui.visit import Visit
+from webtui.tui.widgets.bar import Button
 from webtui.tui.widgets.painted import span
 
 
 class Presenter:
-    def __init__(self, shell: Shell, desk: Desk, research: Research) -> None:
-        self._shell, self._desk, self._research = shell, desk, research
-        self._turn: Job | None = None
-        self._page: Page | None = None
-        self._awaiting_answer: Job | None = None
-        self.subject: Job | None = None
-        """The job behind the answer or page in the reader. Sources and the trace are its."""
-
-    def show_results_first(self, job: Job) -> None:
-        """Where results and answer share a place, the results hold it until the answer starts."""
-        self._awaiting_answer = job if self._desk.is_tab("results") else None
-        self._desk.show("results" if self._awaiting_answer else "answer")
+    def __init__(self, app: BaseApp, panes: Panes, session: Session) -> None:
+        self._app, self._panes, self._session = app, panes, session
+        self._turn: JobState | None = None
+        self._visit: Visit | None = None
+        self._subject: JobState | None = None
+        """The job behind the answer or page in view. Sources and the trace are its."""
 
     def draw(self) -> None:
-        desk, research = self._desk, self._research
-        if page := desk.page.page:
-            page.refusal = research.refusal(page.url) if page.source else None
-            desk.page.show_page(page)
-        self._draw_turn(research.turn)
-        self._draw_sources(page if desk.last_reader == "page" else None)
-        desk.jobs.show([lists.job_entry(job) for job in research.running])
+        panes, session = self._panes, self._session
+        if session.turn:
+            session.take_up_config()
+        if visit := panes.page.visit:
+            visit.refusal = session.refusal(visit.url) if visit.source else None
+            panes.page.show_visit(visit)
+        self._draw_turn(session.turn)
+        self._draw_sources(panes.visit)
         self.draw_bars()
-        desk.arrange_panes()
-        if desk.shows(desk.trace):
-            desk.trace.show_job(self.subject)
+        panes.arrange_panes()
+        if panes.shows(panes.trace):
+            panes.trace.show_job(self._subject)
 
-    def _draw_turn(self, turn: Job | None) -> None:
-        desk, research = self._desk, self._research
-        hits = [hit for hit in turn.hits.values() if not research.hides(hit.url)] if turn else []
-        desk.results.show([lists.result_entry(turn, hit) for hit in hits] if turn else [])
-        desk.results.say_when_empty(_no_results(turn))
-        desk.results.set_caption(lists.results_caption(turn, len(turn.hits) - len(hits)) if turn else "")
-        desk.badges["results"] = str(len(hits) or "")
+    def _draw_turn(self, turn: JobState | None) -> None:
+        panes, session = self._panes, self._session
+        hits = [hit for hit in turn.hits.values() if not session.hides(hit.url)] if turn else []
+        panes.results.show([lists.result_entry(turn, hit) for hit in hits] if turn else [])
+        panes.results.say_when_empty(_no_results(turn))
+        panes.results.set_caption(lists.results_caption(turn, len(turn.hits) - len(hits)) if turn else "")
+        panes.badges["results"] = str(len(hits) or "")
         if turn is not self._turn:
-            desk.results.move_to(0)
+            panes.results.move_to(0)
+            box = panes.search.question
+            if turn and self._turn and box.value == self._turn.question:  # anything else is a draft
+                box.fill(turn.question)
         self._turn = turn
 
+        turns = session.turns
         if turn is None:
-            desk.answer.show_welcome(
-                welcome(research.settings.config, self._shell.keymap, self._shell.problems, research.offline)
+            config, keymap = session.settings.config, self._app.keymap
+            panes.answer.show_welcome(
+                welcome(config, keymap, self._app.problems, session.offline, session.answerer)
             )
         else:
-            desk.answer.show_job(turn)
-        turns = research.turns
-        desk.badges["answer"] = f"{turns.index(turn) + 1}/{len(turns)}" if turn and len(turns) > 1 else ""
+            # The question box is heading enough for the question that began the thread.
+            panes.answer.show_job(turn, with_question=turn is not turns[0] or bool(turn.url))
+        panes.badges["answer"] = f"{turns.index(turn) + 1}/{len(turns)}" if turn and len(turns) > 1 else ""
 
-        if turn and turn is self._awaiting_answer and (turn.text or not turn.is_running):
-            self._awaiting_answer = None
-            is_browsing_results = desk.results.cursor > 0
-            if desk.tab == "results" and not is_browsing_results:
-                desk.show("answer", focus=desk.focused is desk.results)
+        if turn and turn is panes.awaited and (turn.text or turn.plan or not turn.is_running):
+            panes.awaited = None
+            is_browsing_results = panes.results.cursor > 0
+            if panes.tab == "results" and not is_browsing_results:
+                panes.show("answer", focus=panes.focused is panes.results)
 
-    def _draw_sources(self, page: Page | None) -> None:
-        job = page.job if page else self._research.turn
-        sources = [job.sources[n] for n in sorted(job.sources)] if job else []
-        self._desk.sources.show(lists.source_entries(sources))
-        if page and page is not self._page and page.source:  # the footer may be too short for them all
-            self._desk.sources.move_to(sources.index(page.source))
-        elif job is not self.subject:
-            self._desk.sources.move_to(0)
-        self.subject, self._page = job, page
+    def _draw_sources(self, visit: Visit | None) -> None:
+        pane, job = self._panes.sources, visit.job if visit else self._session.turn
+        source = visit.source if visit else None
+        cited = (job.cited if job else set()) | ({source.n} if source else set())
+        pane.show_sources([job.sources[n] for n in sorted(job.sources)] if job else [], cited)
+        if job is not self._subject:
+            pane.move_to(0)
+        url_field = self._panes.fetch.url
+        if visit and visit.reading and visit is not self._visit:
+            self._visit = visit
+            if self._panes.focused not in (url_field, self._panes.fetch.prompt):
+                url_field.fill(visit.url)  # so that a prompt beside it asks about this page
+        self._subject = job
 
     def draw_bars(self) -> None:
-        desk, research, keymap = self._desk, self._research, self._shell.keymap
-        answerer = LOCAL if research.offline else answerer_name(research.settings.config)
-        left = [span(" webtui ", "title"), *[span(" offline ", "warning", "strong")] * research.offline]
-        left += [span(" agent ", "muted"), span(research.agent)]
-        left += [span("  answers ", "muted"), span("local excerpts" if answerer == LOCAL else answerer)]
-        running = research.running
-        desk.header.show(
-            left, [span(f"{counted(len(running), 'job')} running ", "accent")] if running else []
+        panes, session = self._panes, self._session
+        running = [span(f"{counted(len(session.running), 'job')} running ", "accent")]
+        panes.header.show(self._header(), running if session.running else [])
+        answer = session.turn and session.turn.answer
+        focused_id = str(panes.focused.id) if panes.focused else "question"
+        panes.footer.offer_for(focused_id, without=[] if answer and answer.more else [Action.MORE_EXCERPTS])
+        left, right = self._status()
+        panes.status.show([Button(left)], right)
+
+        box, page = panes.search.question, session.asked_page
+        box.set_label("This page" if page else "Ask" if panes.plan.is_wide else "Search")
+        box.placeholder = (
+            f"ask about {lists.short_url(page.url)}" if page else "ask a question, or paste a URL"
         )
-        focused = desk.focused
-        desk.footer.offer_for(str(focused.id) if focused else "question")
-        if running:
-            cancel = span(f"  {keymap.label('cancel')} cancels ", "muted")
-            desk.status.show([span(" "), lists.spinner(), span(running[-1].progress.text)], [cancel])
-        elif focused is desk.search.sites:
-            desk.status.show([span(" python.org searches only there; -medium.com leaves it out.", "muted")])
-        elif focused is desk.search.question and research.turns:
-            hint = f" This will be a follow-up. {keymap.hint('new_thread')} starts a new thread."
-            desk.status.show([span(hint, "muted")])
-        elif self.subject and not self.subject.question and self.subject.notes:
-            desk.status.show([span(" Note: ", "warning"), span(" · ".join(self.subject.notes))])
-        else:
-            desk.status.show([])
+
+    def _header(self) -> list[Button]:
+        session = self._session
+        answerer = "excerpts" if session.answerer == LOCAL else session.answerer
+        offline = Button([span(" offline ", "warning", "strong")], Action.TOGGLE_OFFLINE)
+        return [
+            Button([span(" webtui ", "title")]),
+            *[offline] * session.offline,
+            setting("agent", session.agent, Action.SWITCH_AGENT, is_changed=session.agent != "default"),
+            setting("answers", answerer, Action.TOGGLE_MODEL, is_changed=not session.use_model),
+            setting("depth", session.depth, Action.CYCLE_DEPTH, is_changed=session.depth != "normal"),
+            setting("since", session.since or "any", Action.CYCLE_SINCE, is_changed=bool(session.since)),
+        ]
+
+    def _status(self) -> tuple[list[Span], list[Span]]:
+        panes, session, keymap = self._panes, self._session, self._app.keymap
+        is_asking = panes.focused is panes.search.question
+        if session.running:
+            progress = session.running[-1].progress
+            left = [span(" "), lists.spinner(), span(progress.text)]
+            return left, [
+                *lists.progress_bar(progress),
+                span(f"  {keymap.label(Action.CANCEL)} cancels ", "muted"),
+            ]
+        if panes.focused is panes.search.sites:
+            return [span(" python.org searches only there; -medium.com leaves it out.", "muted")], []
+        if panes.visit and not is_asking and (notes := panes.visit.notes):
+            return [span(" Note: ", "warning"), span(" · ".join(notes))], []
+        if page := session.asked_page:
+            about = [span(" Asking about ", "muted"), span(lists.short_url(page.url), "primary")]
+            keys = (
+                f"{keymap.label(Action.CANCEL)} leaves it"
+                if is_asking
+                else f"{keymap.label(Action.ASK_PAGE)} asks again"
+            )
+            return about, [span(f"  {keys} ", "muted")]
+        if is_asking and session.turns:
+            new_thread = keymap.hint(Action.NEW_THREAD, typing=True)
+            return [span(f" This will be a follow-up. {new_thread} starts a new thread.", "muted")], []
+        return [], []
 
 
-def _no_results(turn: Job | None) -> str:
+def _no_results(turn: JobState | None) -> str:
     if turn is None or turn.url:
         return "Results of a search appear here."
     if turn.is_running:

@@ -1,1 +1,1 @@
-"""The parts of the main screen. They show jobs and post intents, and never call the engine."""
+"""What is seen: the parts of the main screen. They show state, and never call the engine."""

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 
-from webtui.core.answer import LOCAL, Quote, Usage
+from webtui.core.answer import Quote, Usage
+from webtui.core.events import SubQuestion
 from webtui.core.text import rounded, shorten
-from webtui.tui.job import Job
+from webtui.tui.actions import Action
+from webtui.tui.job_state import JobState
 from webtui.tui.keymap import Keymap
 from webtui.tui.panes.wording import as_text, failure_markdown, key, notes_markdown
-from webtui.tui.reader.document import Place, Stretch
-from webtui.tui.reader.links import PlacedLink, links_from
-from webtui.tui.reader.notice import Notice
-from webtui.tui.reader.pager import plain_document
-from webtui.tui.reader.widget import Reader
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.links import PlacedLink, links_from
+from webtui.tui.viewer.notice import Notice
+from webtui.tui.viewer.pager import plain_document
+from webtui.tui.viewer.viewer import LinkOpener, Viewer
 
 _CLAIM_CHARS = 300
 
 
-class AnswerPane(Reader):
-    def __init__(self) -> None:
-        super().__init__(id="answer")
-        self._job: Job | None = None
+class AnswerPane(Viewer):
+    def __init__(self, open_link: LinkOpener) -> None:
+        super().__init__(None, open_link, id="answer")
+        self._job: JobState | None = None
         self._was_running = False
         self._quote_at: dict[Stretch, Quote] = {}
 
@@ -28,19 +30,31 @@ class AnswerPane(Reader):
             self._job, self.caption = None, ""
             self.load(notice)
 
-    def show_job(self, job: Job) -> None:
-        document = plain_document("\n\n".join(_paragraphs(job, self.shell.keymap)))
+    def show_job(self, job: JobState, with_question: bool) -> None:
+        title = [f"### {as_text(shorten(job.question, 300))}"] if with_question else []
+        troubles = list(_troubles(job, self.app.keymap))
+        document = plain_document("\n\n".join([*title, *troubles, *_body(job, self.app.keymap)]))
         if job is self._job and document == self.document.source and self._was_running == job.is_running:
             return
-        if job is self._job:
-            self.update(document, citations=True)
-        else:
-            self.show(document, citations=True)
+        warnings = [each.partition("\n")[0] for each in troubles] + list(
+            job.answer.warnings if job.answer else ()
+        )
+        (self.update if job is self._job else self.load)(
+            LazyDocument(document, citations=True, warnings=warnings)
+        )
         self._job, self._was_running = job, job.is_running
-        self._quote_at = dict(self._place_quotes(job))
+        self._quote_at = dict(
+            self._place_quotes(job, len("".join(f"{each}\n\n" for each in title + troubles)))
+        )
         self.quotes = [stretch for stretch, quote in self._quote_at.items() if quote.on_page]
         self.caption = _caption(job)
         self.redraw()
+
+    def show_from_end_of(self, text: str) -> None:
+        """Scroll to what has been added to the answer since it was `text`."""
+        offset = self.document.source.markdown.find(text) + len(text) + len("\n\n")
+        self.go_to(self.document.block_at(offset).start)
+        self.scroll_lines(len(self.viewport.rows()) - self.viewport.height)
 
     def quote_for(self, citation: PlacedLink) -> Quote | None:
         """A citation's quote. An excerpt follows its citation, and a model's quote comes before it."""
@@ -48,7 +62,7 @@ class AnswerPane(Reader):
             (at.start, quote) for at, quote in self._quote_at.items() if quote.source == citation.target
         ]
         here = citation.stretch.start
-        if self._job and _is_local(self._job):
+        if self._job and self._job.has_excerpts:
             return next((quote for start, quote in quotes if start > here), None)
         paragraph = Place(here.chunk, self.document.flow(here.chunk).text.rfind("\n", 0, here.at))
         return next((quote for start, quote in reversed(quotes) if paragraph < start < here), None)
@@ -57,46 +71,54 @@ class AnswerPane(Reader):
         chunk, at = citation.stretch.start
         return self.document.flow(chunk).text[max(at - _CLAIM_CHARS, 0) : at].rpartition("\n")[2]
 
-    def _place_quotes(self, job: Job) -> Iterator[tuple[Stretch, Quote]]:
-        if not (job.outcome and job.outcome.answer):
+    def _place_quotes(self, job: JobState, answer_offset: int) -> Iterator[tuple[Stretch, Quote]]:
+        if not job.answer:
             return
-        start = Place(0, self.document.flow(0).blocks[0].end)
-        for quote in job.outcome.answer.quotes:
-            if _is_local(job):  # the section's title, above the excerpt, may hold the same words
-                label = next(
-                    (each for each in links_from(self.document, start, 1) if each.target == quote.source),
-                    None,
-                )
-                start = label.stretch.end if label else start
+        start = self.document.block_at(answer_offset).start
+        for quote in job.answer.quotes:
+            if job.has_excerpts:  # the section's title, above the excerpt, may hold the same words
+                links = links_from(self.document, start, 1)
+                start = next((link.stretch.end for link in links if link.target == quote.source), start)
             if stretch := self.document.find_quote(quote.text, start):
-                yield stretch, quote
+                # A model's quotation stands inside a sentence of the model's own.
+                yield self.document.whole_sentences(stretch) if job.has_excerpts else stretch, quote
                 start = stretch.end
 
 
-def _is_local(job: Job) -> bool:
-    return bool(job.outcome and job.outcome.answer and job.outcome.answer.by == LOCAL)
-
-
-def _paragraphs(job: Job, keymap: Keymap) -> Iterator[str]:
-    yield f"## {as_text(shorten(job.question, 300))}"
+def _troubles(job: JobState, keymap: Keymap) -> Iterator[str]:
+    """The first paragraph of each is a warning."""
     if job.failure:
-        yield failure_markdown(job.failure, keymap, job.was_upgraded(job.url))
+        yield failure_markdown(job.failure, keymap)
     if job.outcome and job.outcome.interrupted:
-        yield f"**Interrupted.** Press {key(keymap, 'focus_search')} to ask again or go on."
+        kept = " What it had found is below." if job.text else ""
+        yield f"**Interrupted.**{kept} Press {key(keymap, Action.FOCUS_SEARCH)} to ask again or go on."
+
+
+def _body(job: JobState, keymap: Keymap) -> Iterator[str]:
     if job.text:
         yield job.text
-    elif job.is_running:
+    elif job.is_running and not job.plan:
         yield "*Reading…*" if job.hits or job.url else "*Searching…*"
+    if job.plan and (not job.text or any(part.state != "done" for part in job.plan)):
+        done = sum(part.state == "done" for part in job.plan)
+        yield f"**Plan:** {done} of {len(job.plan)} researched"
+        yield "  \n".join(f"{_plan_mark(job, part)} {as_text(part.text)}" for part in job.plan)
+    if job.answer and job.answer.more:
+        yield f"{key(keymap, Action.MORE_EXCERPTS)} *more excerpts*"
     if not job.is_running:
         yield from notes_markdown(job.notes)
 
 
-def _caption(job: Job) -> str:
-    if not (job.outcome and job.outcome.answer):
+def _plan_mark(job: JobState, part: SubQuestion) -> str:
+    return {"done": "✓", "failed": "✗", "running": "◌" if job.is_running else "·", "waiting": "·"}[part.state]
+
+
+def _caption(job: JobState) -> str:
+    if not (job.outcome and job.answer):
         return ""
-    if _is_local(job) and not job.outcome.usage:
-        return "excerpts, chosen locally"
-    return f"{job.outcome.answer.by} · {usage_summary(list(job.outcome.usage.values()))}"
+    if job.has_excerpts and not job.outcome.usage:
+        return f"excerpts, chosen locally{f' by {job.answer.ranked_by}' if job.answer.ranked_by else ''}"
+    return f"{job.answer.by} · {usage_summary(list(job.outcome.usage.values()))}"
 
 
 def usage_summary(usages: list[Usage]) -> str:

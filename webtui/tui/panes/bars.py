@@ -1,29 +1,66 @@
-"""The two rows at the bottom: the status line and the footer of shortcuts."""
+"""The header, the status line and the footer of shortcuts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from rich.cells import cell_len
 from textual.strip import Strip
 
-from webtui.render.flow import Span
-from webtui.tui.actions import ACTIONS
-from webtui.tui.widgets.bar import Bar
+from webtui.tui.actions import Action
+from webtui.tui.widgets.bar import Bar, Button
 from webtui.tui.widgets.painted import span
 
-_ALWAYS = ("command_palette", "help", "quit")
+_ALWAYS = (Action.COMMAND_PALETTE, Action.HELP, Action.QUIT)
+_IN_SEARCH = (
+    Action.FOCUS_FETCH,
+    Action.SHOW_HISTORY,
+    Action.NEXT_PANE,
+    Action.CYCLE_SINCE,
+    Action.CYCLE_DEPTH,
+    Action.LINE_UP,
+    Action.SWITCH_AGENT,
+    Action.SHOW_ANSWER,
+    Action.NEW_THREAD,
+)
+_IN_FETCH = (Action.FOCUS_SEARCH, Action.NEXT_PANE, Action.CYCLE_MODE, Action.LINE_UP, Action.SHOW_ANSWER)
+_IN_LIST = (Action.OPEN, Action.FOCUS_SEARCH, Action.SHOW_ANSWER, Action.FOCUS_FETCH, Action.SHOW_TRACE)
+_IN_ANSWER = (
+    Action.OPEN,
+    Action.FOCUS_SEARCH,
+    Action.MORE_EXCERPTS,
+    Action.SHOW_TRACE,
+    Action.NEXT_LINK,
+    Action.COPY_URL,
+    Action.FOCUS_SOURCES,
+    Action.FOCUS_FETCH,
+    Action.NEW_THREAD,
+    Action.SHOW_HISTORY,
+)
+_IN_PAGE = (
+    Action.GO_BACK,
+    Action.ASK_PAGE,
+    Action.FIND,
+    Action.SHOW_OUTLINE,
+    Action.NEXT_LINK,
+    Action.FOCUS_SEARCH,
+    Action.CYCLE_VIEW,
+    Action.SHOW_ANSWER,
+    Action.SHOW_TRACE,
+)
+_IN_TRACE = (Action.SHOW_ANSWER, Action.FIND, Action.FOCUS_SEARCH, Action.SHOW_OUTLINE, Action.ZOOM)
 # By the id of the widget that has the focus, most useful first.
-_IN_SEARCH = "focus_fetch line_up show_history switch_agent show_answer show_trace new_thread"
-_IN_FETCH = "focus_search next_pane cycle_mode line_up show_answer show_trace switch_agent"
-_IN_LIST = "open focus_search focus_fetch show_answer next_pane show_trace switch_agent"
-_IN_PAGE = "go_back find show_outline next_link focus_search cycle_view show_answer focus_fetch show_trace"
-_OFFERED = {
+_OFFERED: dict[str, tuple[Action, ...]] = {
     **dict.fromkeys(("question", "sites"), _IN_SEARCH),
     **dict.fromkeys(("url", "prompt"), _IN_FETCH),
-    **dict.fromkeys(("results", "sources", "jobs"), _IN_LIST),
-    "answer": "open next_link focus_search show_trace focus_fetch show_results new_thread show_history",
+    **dict.fromkeys(("results", "sources"), _IN_LIST),
+    "answer": _IN_ANSWER,
     "page": _IN_PAGE,
-    "trace": "find show_answer focus_search show_outline next_link zoom",
+    "trace": _IN_TRACE,
 }
+
+
+def setting(name: str, value: str, action: Action, *, is_changed: bool = False) -> Button:
+    """A part of the header. One that the person changed stands out, and is never left out for room."""
+    shown = span(value, "accent", "strong") if is_changed else span(value)
+    return Button([span(f" {name}: ", "muted"), shown, span(" ")], action, is_optional=not is_changed)
 
 
 class StatusLine(Bar):
@@ -43,27 +80,16 @@ class StatusLine(Bar):
 class Footer(Bar):
     """Shows as many of the offered actions as fit."""
 
-    _offered: Sequence[str] = ()
-    _shown: Sequence[str] = ()
-
-    def offer_for(self, focused_id: str) -> None:
-        if (offered := _OFFERED.get(focused_id, "").split()) != self._offered:
-            self._offered = offered
-            self.refresh()
-
-    def render_line(self, y: int) -> Strip:
-        room = self.size.width - sum(map(self._width, _ALWAYS))
-        fitting = [action for action in self._offered if (room := room - self._width(action)) >= 0]
-        self._shown = [*fitting, *_ALWAYS]
-        self.left = [part for action in self._shown for part in self._spans(action)]
-        return self.spread(self.left)
-
-    def action_at(self, x: int) -> str:
-        return next((action for action in self._shown if (x := x - self._width(action)) < 0), "")
-
-    def _spans(self, action: str) -> list[Span]:
-        key = self.shell.keymap.label(action, self.shell.typing)
-        return [span(f" {key} ", "accent", "strong"), span(f"{ACTIONS[action].label} ")] if key else []
-
-    def _width(self, action: str) -> int:
-        return sum(cell_len(part.text) for part in self._spans(action))
+    def offer_for(self, focused_id: str, without: Iterable[Action]) -> None:
+        keymap, typing = self.app.keymap, focused_id in ("question", "sites", "url", "prompt", "find")
+        self.show(
+            [
+                Button(
+                    [span(f" {key} ", "accent", "strong"), span(f"{action.label} ")],
+                    action,
+                    action not in _ALWAYS,
+                )
+                for action in (*_OFFERED.get(focused_id, ()), *_ALWAYS)
+                if action not in without and (key := keymap.label(action, typing))
+            ]
+        )

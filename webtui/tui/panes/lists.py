@@ -1,15 +1,18 @@
-"""Results, sources and jobs as entries of a list."""
+"""Results and jobs as entries of a list."""
 
+import re
 import time
 
-from webtui.core.answer import Hit, Source
-from webtui.core.text import duration, one_line, rounded, shorten
+from webtui.core.answer import Hit
+from webtui.core.events import Progress
+from webtui.core.text import one_line
 from webtui.render.flow import Span
-from webtui.tui.job import Job
+from webtui.tui.job_state import JobState
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_BAR_WIDTH = 10
 SPINNER_SECONDS = 0.125
 # Only the status line spins: each turn of a spinner repaints its pane, and keys would wait for that.
 _BUSY = span("◌ ", "accent")
@@ -20,16 +23,36 @@ def spinner() -> Span:
     return span(f"{_SPINNER[int(time.monotonic() / SPINNER_SECONDS) % len(_SPINNER)]} ", "accent")
 
 
+def progress_bar(progress: Progress) -> list[Span]:
+    if progress.total <= 0:
+        return []
+    share = min(progress.done / progress.total, 1)
+    filled = round(share * _BAR_WIDTH)
+    return [
+        span(" " + "━" * filled, "primary"),
+        span("─" * (_BAR_WIDTH - filled), "rule"),
+        span(f" {share:4.0%}"),
+    ]
+
+
 def short_url(url: str) -> str:
     return url.partition("://")[2].removeprefix("www.").removesuffix("/") or url
 
 
-def result_entry(job: Job, hit: Hit) -> Entry[Hit]:
+def site_of(url: str) -> str:
+    return re.split("[/?#]", short_url(url))[0]
+
+
+def result_entry(job: JobState, hit: Hit) -> Entry[Hit]:
     source = job.source_for(hit.url)
     is_being_read = job.is_running and hit.url in job.pages
     mark = _MARKS[source.status] if source else _BUSY if is_being_read else span("· ", "muted")
     about = source.failure.message if source and source.failure else one_line(hit.snippet[:400])
-    place = [span(f"  {hit.date} " if hit.date else "  ", "muted"), span(short_url(hit.url), "primary")]
+    site = site_of(hit.url)
+    place = [
+        span(f"  {site}", "primary"),
+        span(f" · {hit.date}" if hit.date else short_url(hit.url).removeprefix(site), "muted"),
+    ]
     return Entry(
         hit,
         [mark, span(hit.title or hit.url, "strong")],
@@ -38,7 +61,7 @@ def result_entry(job: Job, hit: Hit) -> Entry[Hit]:
     )
 
 
-def results_caption(job: Job, denied_since: int) -> str:
+def results_caption(job: JobState, denied_since: int) -> str:
     hidden = denied_since + sum(search.hidden for search in job.searches)
     parts = [f"{hidden} hidden by a rule"] if hidden else []
     if job.searches:
@@ -47,33 +70,6 @@ def results_caption(job: Job, denied_since: int) -> str:
     return " · ".join(parts)
 
 
-def source_entries(sources: list[Source]) -> list[Entry[Source]]:
-    hosts = [shorten(short_url(source.url).partition("/")[0], 24) for source in sources]
-    states = [_how_read(source) for source in sources]
-    host_width = max(map(len, hosts), default=0)
-    state_width = max((len(state.text) for state in states), default=0)
-    return [
-        Entry(
-            source,
-            [span(f"[{source.n}] ", "citation"), span(source.title or short_url(source.url))],
-            [span(f"{host:<{host_width}}  ", "primary"), state._replace(text=state.text.ljust(state_width))],
-        )
-        for source, host, state in zip(sources, hosts, states, strict=True)
-    ]
-
-
-def _how_read(source: Source) -> Span:
-    if not (reading := source.reading):
-        cause = f" · {source.failure.code.replace('_', ' ')}" if source.failure else ""
-        return span(f"snippet only{cause}", "warning") if source.snippet else span(f"failed{cause}", "error")
-    kind = reading.document.content_type.partition(";")[0].rpartition("/")[2].partition("+")[0]
-    age = time.time() - (source.fetched_at or time.time())
-    freshness = f"cached {duration(age)}" if source.cached else "live" if age < 60 else f"{duration(age)} ago"
-    return span(
-        f"{kind} · {rounded(reading.chars_read)} of {rounded(reading.chars_total)} · {freshness}", "muted"
-    )
-
-
-def job_entry(job: Job) -> Entry[Job]:
-    title = [_BUSY, span(job.question or short_url(job.url))]
+def job_entry(job: JobState) -> Entry[JobState]:
+    title = [_BUSY, span(job.question or short_url(job.url) or job.title)]
     return Entry(job, title, details=[[span(f"  {job.progress.text}", "muted")]])

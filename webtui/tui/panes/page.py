@@ -1,124 +1,80 @@
-"""A page in the reader, in one of its three views."""
+"""A page in the reader, in one of its views."""
 
 import re
-from typing import Literal
-
-from msgspec import Struct
-from msgspec.structs import replace
 
 from webtui.core.anchors import find_fragment
-from webtui.core.answer import Quote, Source
-from webtui.core.errors import Failure
 from webtui.core.page import Document, Reading
 from webtui.core.text import rounded
-from webtui.tui.job import Job
+from webtui.tui.actions import Action, Handlers
 from webtui.tui.panes.lists import short_url
 from webtui.tui.panes.wording import as_text, failure_markdown, key
-from webtui.tui.reader.notice import Notice
-from webtui.tui.reader.pager import plain_document
-from webtui.tui.reader.widget import Reader
+from webtui.tui.viewer.document import LazyDocument
+from webtui.tui.viewer.notice import Notice
+from webtui.tui.viewer.pager import plain_document
+from webtui.tui.viewer.viewer import LinkOpener, Viewer
+from webtui.tui.visit import Visit
 from webtui.tui.widgets.painted import span
 
-View = Literal["main content", "whole page", "what the answerer saw"]
 _EMPTY = "Open a result, a source or a citation, or fetch a URL, and the page appears here."
 _MOST_SEARCHED = 100_000
 
 
-class Page(Struct, eq=False):
-    """One visit to a page. It exists from the moment the page is asked for."""
+class PagePane(Viewer):
+    def __init__(self, open_link: LinkOpener) -> None:
+        super().__init__(Notice([span(_EMPTY, "muted")]), open_link, id="page")
+        self.visit: Visit | None = None
 
-    job: Job
-    n: int | None = None
-    """Which of the job's sources. None for a job that reads one page."""
-    fragment: str = ""
-    quote: Quote | None = None
-    claim: str = ""
-    """What a citation without a quote was given for."""
-    view: View = "main content"
-    refusal: Failure | None = None
-    """Set while the rules deny a page that was read earlier."""
+    def handlers(self) -> Handlers:
+        return {**super().handlers(), Action.CYCLE_VIEW: self._cycle_view}
 
-    @property
-    def source(self) -> Source | None:
-        return self.job.sources.get(self.n) if self.n else next(reversed(self.job.sources.values()), None)
-
-    @property
-    def url(self) -> str:
-        return self.source.url if self.source else self.job.url
-
-    @property
-    def reading(self) -> Reading | None:
-        return self.source.reading if self.source and not self.refusal else None
-
-    @property
-    def failure(self) -> Failure | None:
-        own = self.source.failure if self.source else None
-        return self.refusal or own or (None if self.n else self.job.failure)
-
-    @property
-    def views(self) -> dict[View, Document]:
-        if not (reading := self.reading):
-            return {}
-        views: dict[View, Document] = {"main content": reading.document}
-        if reading.document.whole:
-            views["whole page"] = reading.document.whole
-        if self.job.question or reading.mode != "full":
-            views["what the answerer saw"] = replace(reading.document, markdown=reading.text, anchors={})
-        return views
-
-
-class PagePane(Reader):
-    def __init__(self) -> None:
-        super().__init__(Notice([span(_EMPTY, "muted")]), id="page")
-        self.page: Page | None = None
-
-    def show_page(self, page: Page) -> None:
+    def show_visit(self, visit: Visit) -> None:
         """Open a page where it should open. Nothing moves if it is already showing."""
-        document = self._document(page)
-        if page is self.page and document == self.document.source:
+        document = self._document(visit)
+        if visit is self.visit and document == self.document.source:
             return
-        self.page = page
-        self.caption = short_url(page.url)
-        self.show(document)
-        if page.reading:
-            self._go_to_start(page, page.reading, document)
+        self.visit = visit
+        self.caption = short_url(visit.url)
+        self.load(LazyDocument(document))
+        if visit.reading:
+            self._go_to_start(visit, visit.reading, document)
             self.redraw()
 
-    def _document(self, page: Page) -> Document:
-        keymap = self.shell.keymap
-        if views := page.views:
-            return views.get(page.view) or views["main content"]
-        paragraphs = [f"## {as_text(short_url(page.url))}"]
-        if page.failure:
-            paragraphs.append(failure_markdown(page.failure, keymap, page.job.was_upgraded(page.url)))
-        elif page.job.is_running:
-            paragraphs.append(f"*Reading…* {key(keymap, 'cancel')} cancels.")
+    def _document(self, visit: Visit) -> Document:
+        keymap = self.app.keymap
+        if views := visit.views:
+            return views.get(visit.view) or views["main content"]
+        paragraphs = [f"## {as_text(short_url(visit.url))}"]
+        if visit.failure:
+            paragraphs.append(failure_markdown(visit.failure, keymap))
+        elif visit.job.is_running:
+            paragraphs.append(f"*Reading…* {key(keymap, Action.CANCEL)} cancels.")
         else:
-            paragraphs.append(f"This page was not read. Press {key(keymap, 'reload')} to fetch it.")
-        if page.source and page.source.snippet and not page.refusal:
-            paragraphs += ["The search service gave this snippet:", f"> {as_text(page.source.snippet)}"]
+            paragraphs.append(f"This page was not read. Press {key(keymap, Action.RELOAD)} to fetch it.")
+        if visit.source and visit.source.snippet and not visit.refusal:
+            paragraphs += ["The search service gave this snippet:", f"> {as_text(visit.source.snippet)}"]
         return plain_document("\n\n".join(paragraphs))
 
-    def _go_to_start(self, page: Page, reading: Reading, document: Document) -> None:
+    def _go_to_start(self, visit: Visit, reading: Reading, document: Document) -> None:
         if document is not reading.document:
-            self.caption = f"{page.view} · {rounded(len(document.markdown))} characters"
-        elif page.quote and page.quote.offset is not None:
-            self.show_passage(page.quote.offset, page.quote.text)
+            if visit.view != "main content":
+                self.caption = f"{visit.view} · {rounded(len(document.markdown))} characters"
+        elif visit.quote and visit.quote.offset is not None:
+            self.show_passage(visit.quote.offset, visit.quote.sentence or visit.quote.text)
             return
-        elif page.claim and (offset := _closest_passage(reading, page.claim)) is not None:
+        elif visit.claim and (offset := _closest_passage(reading, visit.claim)) is not None:
             self.caption = f"closest passage · {self.caption}"
             self.show_passage(offset, "")
             return
-        if page.fragment and (offset := find_fragment(document, page.fragment)) is not None:
+        if visit.fragment and (offset := find_fragment(document, visit.fragment)) is not None:
             self.show_passage(offset)
 
-    def do_cycle_view(self) -> None:
-        if not self.page or len(views := list(self.page.views)) < 2:
-            self.shell.tell("This page has no other view: you are seeing all of it.")
+    def _cycle_view(self) -> None:
+        if not self.visit or len(views := list(self.visit.views)) < 2:
+            self.app.tell("This page has no other view: you are seeing all of it.")
             return
-        position = views.index(self.page.view) if self.page.view in views else 0
-        self.page.view = views[(position + 1) % len(views)]
-        self.show_page(self.page)
+        position = views.index(self.visit.view) if self.visit.view in views else 0
+        self.visit.view = views[(position + 1) % len(views)]
+        self.show_visit(self.visit)
 
 
 def _closest_passage(reading: Reading, claim: str) -> int | None:

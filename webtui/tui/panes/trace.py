@@ -5,12 +5,14 @@ from typing import Any
 
 from webtui.core.markdown import fenced
 from webtui.core.outcome import Step
-from webtui.tui.job import Job
+from webtui.tui.job_state import JobState
 from webtui.tui.panes.lists import short_url
+from webtui.tui.panes.sources import VIA
 from webtui.tui.panes.wording import as_text
-from webtui.tui.reader.notice import Notice
-from webtui.tui.reader.pager import plain_document
-from webtui.tui.reader.widget import Reader
+from webtui.tui.viewer.document import LazyDocument
+from webtui.tui.viewer.notice import Notice
+from webtui.tui.viewer.pager import plain_document
+from webtui.tui.viewer.viewer import LinkOpener, Viewer
 from webtui.tui.widgets.painted import span
 
 _EMPTY = "How each page is read appears here: the rule, each hop, the cache, and what a model was given."
@@ -35,22 +37,22 @@ _WORDING = {
 }
 
 
-class TracePane(Reader):
-    def __init__(self) -> None:
-        super().__init__(Notice([span(_EMPTY, "muted")]), id="trace")
-        self._job: Job | None = None
+class TracePane(Viewer):
+    def __init__(self, open_link: LinkOpener) -> None:
+        super().__init__(Notice([span(_EMPTY, "muted")]), open_link, id="trace")
+        self._job: JobState | None = None
         self._state: object = None
 
-    def show_job(self, job: Job | None) -> None:
+    def show_job(self, job: JobState | None) -> None:
         state = job and (len(job.steps), len(job.sources), job.is_running)
         if job is self._job and state == self._state:
             return
         document = plain_document((job and "\n\n".join(_sections(job))) or _EMPTY)
-        (self.update if job is self._job else self.show)(document)
+        (self.update if job is self._job else self.load)(LazyDocument(document))
         self._job, self._state = job, state
 
 
-def _sections(job: Job) -> Iterator[str]:
+def _sections(job: JobState) -> Iterator[str]:
     from webtui.engine.formats import LONG_FACTS, usage_line
 
     if job.outcome and job.outcome.usage:
@@ -69,6 +71,8 @@ def _sections(job: Job) -> Iterator[str]:
     for about, lines in groups.items():
         source = job.source_for(about)
         yield f"### {as_text(f'[{source.n}] {short_url(about)}' if source else short_url(about))}"
+        if source and source.reading and (via := source.reading.document.via):
+            lines.append(f"- **via:** {VIA[via]}")
         yield "\n".join(lines)
     if job.notes:
         yield "### Notes"

@@ -1,4 +1,4 @@
-"""The app's own messages, as markdown for a reader."""
+"""The app's own messages, as markdown for a viewer."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from webtui.core.errors import Failure
 from webtui.core.markdown import escape
 from webtui.core.text import one_line
-from webtui.tui.hints import next_step
+from webtui.tui.actions import Action
 from webtui.tui.keymap import Keymap
+from webtui.tui.remedies import next_step
 
 
 def as_text(text: str) -> str:
@@ -15,14 +16,14 @@ def as_text(text: str) -> str:
     return re.sub(r"^(\d*)([#>+=.)-])", r"\1\\\2", escape(one_line(text)))
 
 
-def key(keymap: Keymap, action: str) -> str:
+def key(keymap: Keymap, action: Action) -> str:
     return f"`{keymap.hint(action)}`"
 
 
-def failure_markdown(failure: Failure, keymap: Keymap, was_upgraded: bool) -> str:
-    hint = as_text(next_step(failure, keymap, was_upgraded))
+def failure_markdown(failure: Failure, keymap: Keymap) -> str:
+    hint = as_text(next_step(failure, keymap))
     # A key or a command keeps its backticks, unless escaping has changed what is between them.
-    hint = re.sub(r"\\`([\w +]+)\\`", r"`\1`", hint)
+    hint = re.sub(r"\\`([\w +=]+)\\`", r"`\1`", hint)
     return f"**✗** {as_text(failure.message)}\n\n{hint}"
 
 

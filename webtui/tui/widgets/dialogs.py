@@ -1,7 +1,7 @@
 """The dialogs: pick from a list, or answer a question."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -12,6 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from webtui.core.text import clean, one_line
+from webtui.tui.actions import Action, Handlers, Performer
+from webtui.tui.base_app import KeyedScreen
 from webtui.tui.widgets.field import Field
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry, Rows
@@ -19,7 +21,7 @@ from webtui.tui.widgets.rows import Entry, Rows
 Value = TypeVar("Value")
 
 
-class Dialog(ModalScreen[Value | None], inherit_bindings=False):
+class Dialog(ModalScreen[Value | None], KeyedScreen, inherit_bindings=False):
     """Its result is None when it is closed without a choice."""
 
     DEFAULT_CSS = """
@@ -61,11 +63,8 @@ class Dialog(ModalScreen[Value | None], inherit_bindings=False):
         if self._is_closed:
             self.close()
 
-    def do_choose(self, value: Value) -> None:
-        self.close(value)
-
-    def do_cancel(self) -> None:
-        self.close()
+    def handlers(self) -> Handlers:
+        return {Action.CANCEL: self.close}
 
     def on_click(self, event: Click) -> None:
         if event.widget is self:
@@ -95,11 +94,13 @@ class Picker(Dialog[Value]):
         super().__init__(title, hint)
         self.entries = entries
         self._narrowed_to = ""
-        self.field = Field("›", "type to filter")
-        self.rows: Rows[Value] = _DialogRows(empty)
+        self.field = Field("›", "type to filter", self._submit)
+        self.rows: Rows[Value] = _DialogRows(self.close, empty)
         self.rows.show(entries)
         self.rows.move_to(cursor)
-        self.performers = (self.rows,)
+
+    def performers(self) -> Sequence[Performer]:
+        return [self.rows]
 
     def compose(self) -> ComposeResult:
         self._fit()
@@ -122,32 +123,35 @@ class Picker(Dialog[Value]):
         self.rows.show([entry for entry in self.entries if all(word in entry.text.lower() for word in words)])
         self.rows.move_to(0)
 
-    def do_submit(self) -> None:
+    def _submit(self) -> None:
         self.on_input_changed()  # Enter may have come before the message about the last letter
-        self.rows.do_open()
+        self.rows.choose()
 
 
-class Question(Dialog[Value]):
+class ChoiceDialog(Dialog[Value]):
     """It may appear while the person types, so no letter answers it and the first choice is the safe one."""
 
+    BINDINGS: ClassVar = [("enter", "submit")]
     ignores_letters = True
 
     def __init__(self, title: str, text: str, choices: Sequence[Entry[Value]]) -> None:
         super().__init__(title, "↑ ↓ and enter choose · esc declines")
         self.text = clean(text)
-        self.rows: Rows[Value] = _DialogRows()
+        self.rows: Rows[Value] = _DialogRows(self.close)
         self.rows.show(choices)
         self.rows.styles.height = len(choices)
-        self.performers = (self.rows,)
+
+    def performers(self) -> Sequence[Performer]:
+        return [self.rows]
 
     def compose(self) -> ComposeResult:
         yield self.box(Static(Content(self.text)), self.rows)
 
-    def do_submit(self) -> None:
-        self.rows.do_open()
+    def action_submit(self) -> None:
+        self.rows.choose()
 
 
-def confirmation(title: str, text: str) -> Question[bool]:
+def confirmation(title: str, text: str) -> ChoiceDialog[bool]:
     """Its result is True, or None for no."""
     choices: list[Entry[Any]] = [Entry(None, [span("No")]), Entry(True, [span("Yes")])]
-    return Question(title, text, choices)
+    return ChoiceDialog(title, text, choices)

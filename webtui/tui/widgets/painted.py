@@ -1,7 +1,6 @@
 """Painting spans in the colours of the current theme."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, cast
 
 from rich.segment import Segment
 from textual.content import Content
@@ -11,9 +10,8 @@ from textual.widget import Widget
 from webtui.core.text import clean, one_line
 from webtui.render.flow import Roles, Span
 from webtui.render.palette import Palette
-
-if TYPE_CHECKING:
-    from webtui.tui.shell import Shell
+from webtui.tui.actions import Performer
+from webtui.tui.base_app import BaseApp
 
 _AS_SPACE = str.maketrans("\t\n\u2028\u2029", "    ")
 _LONGEST_SPAN = 1000
@@ -23,20 +21,17 @@ def span(text: str, *roles: str) -> Span:
     return Span(text, roles)
 
 
-class Painted(Widget):
+class Painted(Widget, Performer):
+    app: BaseApp
     # Textual's selection counts screen lines, which a lazy document does not have.
     ALLOW_SELECT = False
     _palette: Palette | None = None
     _caption_text = ""
 
     @property
-    def shell(self) -> "Shell":
-        return cast("Shell", self.app)
-
-    @property
     def palette(self) -> Palette:
         if self._palette is None:
-            self._palette = self.shell.themes.palette(self.app.theme, self.rich_style)
+            self._palette = self.app.themes.palette(self.app.theme, self.rich_style)
         return self._palette
 
     def notify_style_update(self) -> None:

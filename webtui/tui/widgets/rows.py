@@ -1,6 +1,6 @@
 """A list with a cursor. It draws only what is in view, so it can hold thousands of entries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from textual import events
 from textual.strip import Strip
 
 from webtui.render.flow import Span
+from webtui.tui.actions import Action, Handlers
 from webtui.tui.widgets.painted import Painted, span
 
 Value = TypeVar("Value")
@@ -27,10 +28,10 @@ class Entry(Struct, Generic[Value]):
 
 
 class Rows(Painted, Generic[Value], can_focus=True):
-    def __init__(self, empty: str = "", *, id: str | None = None) -> None:
+    def __init__(self, chosen: Callable[[Value], object], empty: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.entries: Sequence[Entry[Value]] = ()
-        self._empty = empty
+        self._chosen, self._empty = chosen, empty
         self.cursor = 0
         self._first = 0
         self._entry_height = 1
@@ -87,38 +88,31 @@ class Rows(Painted, Generic[Value], can_focus=True):
             index = self._first + cell.y // self._entry_height
             if index < len(self.entries):
                 self.move_to(index)
-                self.do_open()
+                self.choose()
 
     def on_mouse_scroll_down(self) -> None:
-        self.do_line_down()
+        self._move(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.do_line_up()
+        self._move(-1)
 
-    def do_open(self) -> None:
+    def choose(self) -> None:
         if self.entries:
-            self.shell.perform("choose", self.current)
+            self._chosen(self.entries[self.cursor].value)
 
-    def do_line_down(self) -> None:
-        self.move_to(self.cursor + 1)
+    def handlers(self) -> Handlers:
+        half = (self._fitting + 1) // 2
+        return {
+            Action.OPEN: self.choose,
+            Action.LINE_DOWN: lambda: self._move(1),
+            Action.LINE_UP: lambda: self._move(-1),
+            Action.PAGE_DOWN: lambda: self._move(self._fitting),
+            Action.PAGE_UP: lambda: self._move(-self._fitting),
+            Action.HALF_PAGE_DOWN: lambda: self._move(half),
+            Action.HALF_PAGE_UP: lambda: self._move(-half),
+            Action.GO_TO_TOP: lambda: self.move_to(0),
+            Action.GO_TO_BOTTOM: lambda: self.move_to(len(self.entries)),
+        }
 
-    def do_line_up(self) -> None:
-        self.move_to(self.cursor - 1)
-
-    def do_page_down(self) -> None:
-        self.move_to(self.cursor + self._fitting)
-
-    def do_page_up(self) -> None:
-        self.move_to(self.cursor - self._fitting)
-
-    def do_half_page_down(self) -> None:
-        self.move_to(self.cursor + (self._fitting + 1) // 2)
-
-    def do_half_page_up(self) -> None:
-        self.move_to(self.cursor - (self._fitting + 1) // 2)
-
-    def do_go_to_top(self) -> None:
-        self.move_to(0)
-
-    def do_go_to_bottom(self) -> None:
-        self.move_to(len(self.entries))
+    def _move(self, entries: int) -> None:
+        self.move_to(self.cursor + entries)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from webtui.render.layout import Line
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
 
 
 class Row(NamedTuple):

@@ -1,16 +1,16 @@
-"""The reader: a pager with links, find, selection and highlighted quotes."""
+"""The viewer: a pager with links, find, selection and highlighted quotes."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from webtui.core.page import Document
 from webtui.core.text import shorten
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
-from webtui.tui.reader.finder import Finder
-from webtui.tui.reader.links import PlacedLink, link_at, links_from
-from webtui.tui.reader.pager import Pager
-from webtui.tui.reader.paint import Highlight
+from webtui.tui.actions import Action, Handlers
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.finder import Finder
+from webtui.tui.viewer.links import PlacedLink, link_at, links_from
+from webtui.tui.viewer.pager import Pager
+from webtui.tui.viewer.paint import Highlight
 
 
 class Bookmark(NamedTuple):
@@ -20,9 +20,15 @@ class Bookmark(NamedTuple):
     link: PlacedLink | None
 
 
-class Reader(Pager):
-    def __init__(self, document: LazyDocument | None = None, *, id: str | None = None) -> None:
+LinkOpener = Callable[["Viewer", PlacedLink], object]
+
+
+class Viewer(Pager):
+    def __init__(
+        self, document: LazyDocument | None = None, open_link: LinkOpener | None = None, id: str | None = None
+    ) -> None:
         super().__init__(document, id=id)
+        self._open_link = open_link or (lambda viewer, link: None)
         self.caption = ""
         """Shown in the bottom border when there is no link or search to show."""
         self.link: PlacedLink | None = None
@@ -30,30 +36,35 @@ class Reader(Pager):
         self.finder: Finder | None = None
         self._stepping = asyncio.Lock()
 
-    def show(self, document: Document, *, citations: bool = False) -> None:
-        self.load(LazyDocument(document, citations=citations))
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            Action.FIND_NEXT: lambda: self._find_next(1),
+            Action.FIND_PREVIOUS: lambda: self._find_next(-1),
+            Action.NEXT_LINK: lambda: self._step_link(1),
+            Action.PREVIOUS_LINK: lambda: self._step_link(-1),
+            Action.OPEN: self._open,
+        }
 
     def load(self, document: LazyDocument) -> None:
         super().load(document)
         self.quotes = []
         self.clear_marks()
 
-    def update(self, document: Document, *, citations: bool = False) -> None:
+    def update(self, new: LazyDocument) -> None:
         """Show a later state of the same text, such as a growing answer, without moving the view."""
         old, anchor = self.document, self.viewport.anchor
-        if document == old.source:
-            return
-        self.show(document, citations=citations)
-        new = self.document
+        self.load(new)
         still_there = new.has(anchor.chunk) and new.chunks[anchor.chunk].end >= old.offset_of(anchor)
         self.go_to(anchor if still_there else new.place_near(old.offset_of(anchor)))
 
     def show_passage(self, offset: int, quote: str | None = None) -> None:
-        """Go to an offset of the markdown. A quote is highlighted, or else the block that should hold it."""
+        """Go to an offset of the markdown. The sentences of a quote are highlighted, or else the block."""
         block = self.document.block_at(offset)
         self.viewport.jump(block.start)
         if quote is not None:
-            self.quotes = [self.document.find_quote(quote, block.start) or block]
+            found = self.document.find_quote(quote, block.start)
+            self.quotes = [self.document.whole_sentences(found) if found else block]
             self.viewport.scroll(-(self.viewport.height // 4))
             self.viewport.reveal(self.quotes[0])
         self.redraw()
@@ -109,12 +120,6 @@ class Reader(Pager):
             self.finder = Finder(self.document, words)
             self._find_next(1)
 
-    def do_find_next(self) -> None:
-        self._find_next(1)
-
-    def do_find_previous(self) -> None:
-        self._find_next(-1)
-
     def _find_next(self, direction: int) -> None:
         if self.finder:
             self.run_worker(self._step(self.finder, direction), group="find")
@@ -137,12 +142,6 @@ class Reader(Pager):
     def visible_link(self) -> PlacedLink | None:
         return self.link if self.link and self._in_view(self.link.stretch) else None
 
-    def do_next_link(self) -> None:
-        self._step_link(1)
-
-    def do_previous_link(self) -> None:
-        self._step_link(-1)
-
     def _step_link(self, direction: int) -> None:
         start, end = self.viewport.visible()
         if link := self.visible_link():
@@ -160,10 +159,10 @@ class Reader(Pager):
             self.viewport.reveal(link.stretch)
             self.redraw()
 
-    def do_open(self) -> None:
+    def _open(self) -> None:
         found = self.finder and self.finder.current and link_at(self.document, self.finder.current.start)
         if link := self.visible_link() or found or self._nearest_citation():
-            self.shell.perform("open_link", self, link)
+            self._open_link(self, link)
 
     def _nearest_citation(self) -> PlacedLink | None:
         start, end = self.viewport.visible()
@@ -174,7 +173,7 @@ class Reader(Pager):
 
     def clicked(self, place: Place) -> None:
         if link := link_at(self.document, place):
-            self.shell.perform("open_link", self, link)
+            self._open_link(self, link)
 
     # Code
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
 
 _FARTHEST_CHUNK = 30
 

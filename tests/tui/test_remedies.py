@@ -8,8 +8,8 @@ import webtui
 from tests.support.servers import Proxy, article, unused_port
 from webtui.core.errors import Failure
 from webtui.core.remedies import Remedy
-from webtui.tui.hints import next_step
 from webtui.tui.keymap import Keymap
+from webtui.tui.remedies import next_step
 
 FLAG = re.compile(r"(?<![\w`])--[a-z]{2}")
 
@@ -20,11 +20,7 @@ def test_no_hint_of_the_web_or_answer_layers_names_a_flag_in_the_app():
     nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
     hints = [node.value for node in nodes if isinstance(node, ast.Constant) and FLAG.search(str(node.value))]
     failures = [Failure("network", "", hint) for hint in hints]
-    failures += [
-        Failure("redirected" if each == Remedy.FOLLOW_REDIRECT else "network", "", "", remedy=each)
-        for each in Remedy
-        if each != Remedy.RENDER
-    ]
+    failures += [Failure("network", "", "", remedy=each) for each in Remedy]
     for failure in failures:
         assert not FLAG.search(next_step(failure, Keymap({}, Path())))
 
@@ -62,8 +58,7 @@ async def test_a_redirect_to_the_same_page_over_http_is_no_loop(open_app, proxy,
 
 async def test_http_is_offered_when_nothing_answers_on_the_https_port(open_app, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{unused_port()}")
-    async with open_app("http://docs.test/", size=(250, 24)) as user:
-        await user.press("z")
+    async with open_app("http://docs.test/", size=(100, 24)) as user:
         await user.sees("Cannot reach", "unencrypted")
 
 

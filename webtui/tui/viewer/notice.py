@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from webtui.core.page import Document
 from webtui.core.text import clean
 from webtui.render.chunks import USUAL_SIZE
-from webtui.render.flow import Block, Flow, Span
-from webtui.tui.reader.document import LazyDocument
+from webtui.render.flow import Flow, FlowBlock, Span
+from webtui.tui.viewer.document import LazyDocument
 
 Paragraph = Sequence[Span | str]
 
@@ -23,7 +23,7 @@ class Notice(LazyDocument):
             for part in paragraph:
                 text, roles, _ = Span(part) if isinstance(part, str) else part
                 flow.append(clean(text), roles)
-            flow.blocks.append(Block("text", start, len(flow.text), gap=() if flow.blocks else None))
+            flow.blocks.append(FlowBlock("text", start, len(flow.text), gap=() if flow.blocks else None))
         super().__init__(Document("", "", flow.text[:USUAL_SIZE], "text/plain"))
 
     def parse(self, index: int) -> Flow:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from webtui.tui.actions import ACTIONS
+from webtui.tui.actions import Action
 from webtui.tui.keymap import Keymap
 
 HERE = Path(__file__).parent
@@ -18,7 +18,7 @@ def test_the_manual_lists_the_keys_as_they_are():
 @pytest.mark.parametrize("size", [(80, 24), (20, 5)])
 async def test_every_action_runs_with_nothing_open(open_app, size):
     async with open_app(size=size) as user:
-        for action in [action for action in ACTIONS if action != "quit"]:
+        for action in [action for action in Action if action is not Action.QUIT]:
             assert user.app.perform(action), action
             await user.settle()
             await user.press("escape")

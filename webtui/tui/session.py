@@ -1,6 +1,7 @@
 """The current thread and the running jobs. This is the app's only way to the engine."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -9,32 +10,41 @@ from msgspec.structs import replace
 
 from webtui.background.threads import in_thread
 from webtui.config.settings import Settings
+from webtui.core.answer import LOCAL
+from webtui.core.choices import DEFAULT_EXCERPTS, Depth, Since
 from webtui.core.errors import ConfigError, Failure
-from webtui.core.events import Approver, Done, Event, Results
+from webtui.core.events import Approver, Done, Event, Plan, Results
 from webtui.core.outcome import Thread
 from webtui.core.secrets import without_credentials
 from webtui.core.url import Url, absolute_url, shown_url
 from webtui.engine.requests import Ask, Fetch
+from webtui.engine.services import answerer_name
 from webtui.render.layout import lay_out
 from webtui.render.parse import parse
-from webtui.tui.job import Job
+from webtui.tui.job_state import JobState
+from webtui.tui.visit import Visit
 
 if TYPE_CHECKING:
     from webtui.engine.engine import Engine
 
 
-class Research:
+class Session:
     def __init__(
         self, settings: Settings, approver: Approver, changed: Callable[[], object], offline: bool
     ) -> None:
         self.changed = changed
         """Redraws the panes. While jobs run, the screen also does that by the clock."""
         self.offline = offline
+        self.use_model = True
+        self.since: Since | None = None
+        self.chosen_depth: Depth | None = None
+        self.asked_page: Visit | None = None
+        """The page that questions are about, in place of a search."""
         self.thread = Thread()
-        self.turns: list[Job] = []
-        self.turn: Job | None = None
+        self.turns: list[JobState] = []
+        self.turn: JobState | None = None
         """The one on screen."""
-        self.running: list[Job] = []
+        self.running: list[JobState] = []
         self._settings, self._approver = settings, approver
         self._plain_origins: set[str] = set()
         """Those that the person chose to read over http. The choice lasts until the app ends."""
@@ -57,6 +67,15 @@ class Research:
     def agent(self) -> str:
         return self.engine.agent if self._is_started else self._settings.agent
 
+    @property
+    def depth(self) -> Depth:
+        return self.chosen_depth or self.settings.config.answer.depth
+
+    @property
+    def answerer(self) -> str:
+        """`LOCAL`, or the model that will answer the next question."""
+        return answerer_name(self.settings.config) if self.use_model and not self.offline else LOCAL
+
     async def warm_up(self) -> None:
         """Load what the first answer needs while the person types, so that its arrival stalls no key."""
 
@@ -74,56 +93,76 @@ class Research:
 
     def use_thread(self, thread: Thread) -> None:
         """Jobs of the thread before go on, and are saved to it."""
-        self.thread = thread
-        self.turns = [Job.saved(outcome) for outcome in thread.turns]
+        self.thread, self.asked_page = thread, None
+        self.turns = [JobState.saved(outcome) for outcome in thread.turns]
         self.turn = self.turns[-1] if self.turns else None
         self.changed()
 
-    def ask(self, request: Ask) -> Job:
-        request = replace(request, offline=self.offline)
-        job = Job(without_credentials(request.question))
+    def ask(self, request: Ask) -> JobState:
+        request = replace(
+            request, offline=self.offline, since=self.since, depth=self.chosen_depth, use_model=self.use_model
+        )
+        job = JobState(without_credentials(request.question))
         job.cancel = self.engine.ask(request, self._listener(job), self.thread).cancel
         return self._add(job)
 
-    def fetch(self, request: Fetch) -> Job:
+    def fetch(self, request: Fetch) -> JobState:
         """With a prompt it is a turn of the thread. Without one, the page is for the person to read."""
         if not request.prompt and not request.mode:
             request = replace(request, mode="full")
-        job = Job(without_credentials(request.prompt), shown_url(request.url), request)
+        job = JobState(without_credentials(request.prompt), shown_url(request.url), request=request)
         url = absolute_url(job.url)
         request = replace(
             request,
             allow_http=bool(url and url.origin in self._plain_origins),
             offline=self.offline,
+            use_model=self.use_model,
             refresh=request.refresh and not self.offline,
         )
         job.cancel = self.engine.fetch(request, self._listener(job), self.thread).cancel
         return self._add(job)
 
-    def follow(self, url: str, referrer: str = "") -> Job:
+    def follow(self, url: str, referrer: str = "") -> JobState:
         """Fetch a URL that the person chose but did not type: a link on `referrer`, or a result."""
         return self.fetch(Fetch(url, given_by="page" if referrer else "other", referrer=referrer))
 
-    def follow_redirect(self, job: Job, source_url: str, location: str) -> Job:
+    def follow_redirect(self, job: JobState, source_url: str, location: str) -> JobState:
         request = job.request or Fetch("")
         following = self.fetch(replace(request, url=location, given_by="page", referrer=source_url))
         following.redirects = job.redirects + 1
         return following
 
-    def read_over_http(self, job: Job, url: Url) -> Job:
+    def read_over_http(self, job: JobState, url: Url) -> JobState:
         plain = replace(url, scheme="http")
         self._plain_origins.add(plain.origin)
         return self.fetch(replace(job.request or Fetch("", given_by="other"), url=str(plain)))
 
-    def reload(self, job: Job, url: str) -> Job:
-        request = job.request or Fetch(url, given_by="other")
-        return self.fetch(replace(request, prompt="", mode=None, refresh=True))
+    def add_excerpts(self, turn: JobState) -> None:
+        """The thread gets them too, so that its export has them and a follow-up does not repeat them."""
+        before = turn.outcome
+        denied = {source.n for source in turn.sources.values() if self.refusal(source.url)}
+        turn.add_excerpts(DEFAULT_EXCERPTS, denied)
+        if before and turn.outcome:
+            self.thread.turns[:] = [
+                turn.outcome if each.started_at == before.started_at else each for each in self.thread.turns
+            ]
+        self.changed()
+
+    def leave_page_unless(self, url: str) -> None:
+        """The person has gone to `url`. If that is another page, questions go to the search again."""
+        if self.asked_page and not self.asked_page.is_of(url):
+            self.asked_page = None
+
+    def take_up_config(self) -> None:
+        """Notice a rule that was added to the file. A broken file is reported by whatever needs it next."""
+        with suppress(ConfigError):
+            self.engine.reload()
 
     def refusal(self, url: str) -> Failure | None:
         """Why the rules now forbid a page that was read earlier."""
         try:
             return self.engine.refusal(url)
-        except ConfigError as error:  # the agent has gone from the config
+        except ConfigError as error:  # the config is broken, or has lost the agent
             return error.failure
 
     def hides(self, url: str) -> bool:
@@ -131,7 +170,7 @@ class Research:
         policy, parsed = self.settings.policies.get(self.agent), absolute_url(url)
         return bool(policy and parsed and policy.for_fetch(parsed).denies_site)
 
-    def _add(self, job: Job) -> Job:
+    def _add(self, job: JobState) -> JobState:
         self.running.append(job)
         if job.question:
             self.turns.append(job)
@@ -139,12 +178,12 @@ class Research:
         self.changed()
         return job
 
-    def _listener(self, job: Job) -> Callable[[Event], None]:
+    def _listener(self, job: JobState) -> Callable[[Event], None]:
         def listen(event: Event) -> None:
             job.apply(event)
             if isinstance(event, Done):
                 self.running.remove(job)
-            if isinstance(event, Done | Results):
+            if isinstance(event, Done | Results | Plan):
                 self.changed()
 
         return listen

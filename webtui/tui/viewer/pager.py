@@ -1,14 +1,15 @@
-"""The part of the reader that draws a document, scrolls it and follows the mouse."""
+"""The part of the viewer that draws a document, scrolls it and follows the mouse."""
 
 from textual import events
 from textual.geometry import Size
 from textual.strip import Strip
 
 from webtui.core.page import Document
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
-from webtui.tui.reader.notice import Notice
-from webtui.tui.reader.paint import MARGINS, Highlight, paint
-from webtui.tui.reader.viewport import Viewport
+from webtui.tui.actions import Action, Handlers
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.notice import Notice
+from webtui.tui.viewer.paint import MARGINS, Highlight, paint
+from webtui.tui.viewer.viewport import Viewport
 from webtui.tui.widgets.painted import Painted
 
 _WHEEL_LINES = 3
@@ -76,28 +77,20 @@ class Pager(Painted, can_focus=True):
         event.stop()
         self.scroll_lines(-_WHEEL_LINES)
 
-    def do_line_down(self) -> None:
-        self.scroll_lines(1)
+    def handlers(self) -> Handlers:
+        height = self.viewport.height
+        return {
+            Action.LINE_DOWN: lambda: self.scroll_lines(1),
+            Action.LINE_UP: lambda: self.scroll_lines(-1),
+            Action.PAGE_DOWN: lambda: self.scroll_lines(height - 1),
+            Action.PAGE_UP: lambda: self.scroll_lines(1 - height),
+            Action.HALF_PAGE_DOWN: lambda: self.scroll_lines(height // 2),
+            Action.HALF_PAGE_UP: lambda: self.scroll_lines(-(height // 2)),
+            Action.GO_TO_TOP: lambda: self.go_to(Place(0, -1)),
+            Action.GO_TO_BOTTOM: self._go_to_bottom,
+        }
 
-    def do_line_up(self) -> None:
-        self.scroll_lines(-1)
-
-    def do_page_down(self) -> None:
-        self.scroll_lines(self.viewport.height - 1)
-
-    def do_page_up(self) -> None:
-        self.scroll_lines(1 - self.viewport.height)
-
-    def do_half_page_down(self) -> None:
-        self.scroll_lines(self.viewport.height // 2)
-
-    def do_half_page_up(self) -> None:
-        self.scroll_lines(-(self.viewport.height // 2))
-
-    def do_go_to_top(self) -> None:
-        self.go_to(Place(0, -1))
-
-    def do_go_to_bottom(self) -> None:
+    def _go_to_bottom(self) -> None:
         self.viewport.jump_to_end()
         self.redraw()
 
@@ -137,6 +130,6 @@ class Pager(Painted, can_focus=True):
     def _drag_bar(self, y: int) -> None:
         share = max(y, 0) / max(self.size.height - 1, 1)
         if share >= 1:
-            self.do_go_to_bottom()
+            self._go_to_bottom()
         else:
             self.go_to(self.document.place_near(int(share * len(self.document.source.markdown))))

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webtui.core.page import Document
 from webtui.render.chunks import Chunk, split_markdown, split_verbatim
-from webtui.render.flow import Block, Flow
+from webtui.render.flow import Flow, FlowBlock
 from webtui.render.layout import Line, lay_out
 from webtui.render.parse import References, find_references, parse, parse_verbatim
 
@@ -33,9 +33,9 @@ class Stretch(NamedTuple):
 
 
 class LazyDocument:
-    def __init__(self, source: Document, *, citations: bool = False) -> None:
+    def __init__(self, source: Document, *, citations: bool = False, warnings: Collection[str] = ()) -> None:
         self.source = source
-        self._citations = citations
+        self._citations, self._warnings = citations, warnings
         self._uncut = (split_verbatim if source.verbatim else split_markdown)(source.markdown)
         self.chunks: list[Chunk] = [next(self._uncut)]
         self.flow = lru_cache(_CHUNKS_KEPT)(self.parse)
@@ -57,7 +57,12 @@ class LazyDocument:
         if self.source.verbatim:
             language = re.search("json|xml", self.source.content_type)
             return parse_verbatim(self.markdown(index), language[0] if language else "")
-        return parse(self.markdown(index), references=self._references, citations=self._citations)
+        return parse(
+            self.markdown(index),
+            references=self._references,
+            citations=self._citations,
+            warnings=self._warnings,
+        )
 
     @cached_property
     def _references(self) -> References:
@@ -121,6 +126,21 @@ class LazyDocument:
                 return Stretch.within(index, *match.span())
         return None
 
+    def whole_sentences(self, stretch: Stretch) -> Stretch:
+        """Widen a stretch within one chunk. A line of code and a table's cell count as sentences."""
+        from webtui.passages.words import sentences
+
+        chunk, start = stretch.start
+        text, end = self.flow(chunk).text, stretch.end.at
+        first = max(text.rfind("\n", 0, start), text.rfind("\t", 0, start)) + 1
+        last = end + len(re.split(r"[\n\t]", text[end:], maxsplit=1)[0])
+        touched = [
+            (left, right) for left, right in sentences(text, first, last) if left < end and start < right
+        ]
+        whole = text[touched[0][0] : touched[-1][1]]
+        start = touched[0][0] + len(whole) - len(whole.lstrip())
+        return Stretch.within(chunk, start, start + len(whole.strip()))
+
     def text(self, stretch: Stretch) -> str:
         """What a selection holds, without bullets or the line breaks of wrapping."""
         text = ""
@@ -132,14 +152,14 @@ class LazyDocument:
             text += self.flow(index).text[max(start, 0) : end]
         return text
 
-    def whole_code(self, index: int, block: Block) -> str:
+    def whole_code(self, index: int, block: FlowBlock) -> str:
         """A code block's text, even if it was cut across chunks."""
         while block is self.flow(index).blocks[0] and self.chunks[index].in_code:
             index -= 1
             block = self.flow(index).blocks[-1]
         return "".join(self._code_from(index, block))
 
-    def _code_from(self, index: int, block: Block) -> Iterator[str]:
+    def _code_from(self, index: int, block: FlowBlock) -> Iterator[str]:
         yield block.code
         while block is self.flow(index).blocks[-1] and self.has(index + 1) and self.chunks[index + 1].in_code:
             index += 1

@@ -5,7 +5,7 @@ import re
 import time
 
 from webtui.render.flow import Range
-from webtui.tui.reader.document import LazyDocument, Place, Stretch
+from webtui.tui.viewer.document import LazyDocument, Place, Stretch
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _WORK_SECONDS = 0.006

@@ -8,8 +8,8 @@ from textual.strip import Strip
 
 from webtui.render.flow import Span
 from webtui.render.palette import Palette
-from webtui.tui.reader.document import Place, Stretch
-from webtui.tui.reader.viewport import Row, Viewport
+from webtui.tui.viewer.document import Place, Stretch
+from webtui.tui.viewer.viewport import Row, Viewport
 
 Highlight = tuple[Stretch, str]
 """A stretch and its role in the palette. Later ones are painted over earlier ones."""

@@ -1,21 +1,27 @@
 """What the app knows of one job, built up from its events. Every pane is drawn from this."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from webtui.core import events
-from webtui.core.answer import Hit, Source
+from webtui.core.answer import LOCAL, Answer, Hit, Source
 from webtui.core.errors import Failure
 from webtui.core.outcome import Outcome, Step
 from webtui.engine.requests import Fetch
 
+_CITATION_OR_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|\[(\d{1,3})\]")
 
-class Job(Struct, eq=False):
+
+class JobState(Struct, eq=False):
     question: str = ""
     """Empty when a page is only being opened."""
     url: str = ""
     """Empty when the job starts with a search."""
+    title: str = ""
+    """For a job that has neither."""
     request: Fetch | None = None
     redirects: int = 0
     """How many reported redirects the person followed to get here."""
@@ -25,6 +31,7 @@ class Job(Struct, eq=False):
     pages: dict[str, Source | None] = {}
     """By the URL asked for. None while it is being read."""
     sources: dict[int, Source] = {}
+    plan: tuple[events.SubQuestion, ...] = ()
     text: str = ""
     notes: list[str] = []
     steps: list[Step] = []
@@ -32,7 +39,7 @@ class Job(Struct, eq=False):
     cancel: Callable[[], object] = lambda: None
 
     @classmethod
-    def saved(cls, outcome: Outcome) -> "Job":
+    def saved(cls, outcome: Outcome) -> "JobState":
         job = cls(outcome.question)
         job.apply(events.Done(outcome))
         return job
@@ -45,15 +52,29 @@ class Job(Struct, eq=False):
     def failure(self) -> Failure | None:
         return self.outcome.failure if self.outcome else None
 
+    @property
+    def answer(self) -> Answer | None:
+        return self.outcome.answer if self.outcome else None
+
+    @property
+    def has_excerpts(self) -> bool:
+        return bool(self.answer and self.answer.by == LOCAL)
+
+    @property
+    def cited(self) -> set[int]:
+        """The numbers of the sources that the answer so far rests on."""
+        if self.answer and self.has_excerpts:  # an excerpt may hold a [1] of its page's own
+            return {quote.source for quote in self.answer.quotes if quote.source}
+        return {int(number) for number in _CITATION_OR_CODE.findall(self.text) if number}
+
     def source_for(self, url: str) -> Source | None:
         return self.pages.get(url) or next((each for each in self.sources.values() if each.url == url), None)
 
-    def was_upgraded(self, url: str) -> bool:
-        """Whether an http URL was tried as https."""
-        asked = {url, self.url}
-        return any(
-            step.about in asked and step.facts.get("change") == "upgraded to https" for step in self.steps
-        )
+    def add_excerpts(self, count: int, denied: Collection[int]) -> None:
+        if self.outcome and self.answer:
+            allowed = tuple(each for each in self.answer.more if each.quote.source not in denied)
+            answer = replace(self.answer, more=allowed).with_more(count)
+            self.apply(events.Done(replace(self.outcome, answer=answer)))
 
     def apply(self, event: events.Event) -> None:
         match event:
@@ -72,6 +93,8 @@ class Job(Struct, eq=False):
                 self.pages[url] = self.sources[source.n] = source
             case events.AnswerText(text):
                 self.text = text
+            case events.Plan(parts):
+                self.plan = parts
             case events.Done(outcome):
                 self.outcome = outcome
                 self.hits = {hit.url: hit for hit in outcome.hits or ()}

@@ -1,17 +1,17 @@
-"""The Textual app: keys, themes, the clipboard and the browser. It knows nothing of research."""
+"""The Textual app: keys, themes, the clipboard and the browser. It knows nothing of the web."""
 
-import asyncio
 import os
-import signal
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.screen import ModalScreen
+from textual.widgets import Input
 
 from webtui.background.threads import in_thread
 from webtui.config.mistakes import suggestion
@@ -19,17 +19,29 @@ from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
 from webtui.core.text import clean, one_line
 from webtui.core.url import Url
-from webtui.tui.hints import next_step
+from webtui.tui.actions import ACTIONS, Action, Handlers, Performer
+from webtui.tui.hangup import end_with_terminal
 from webtui.tui.keymap import Keymap
 from webtui.tui.recall import Recall
+from webtui.tui.remedies import next_step
 from webtui.tui.themes import DEFAULT_THEME, Themes
-from webtui.tui.widgets.field import Field
 
 Value = TypeVar("Value")
+LONGEST_INPUT = 8192
 _TOAST_SECONDS = 12
 
 
-class Shell(App[None], inherit_bindings=False):
+class KeyedScreen(Performer):
+    """What a screen tells the app about its keys."""
+
+    ignores_letters = False
+
+    def performers(self) -> Iterable[Performer]:
+        """Those that get an action when the focused widget and the screen have no use for it."""
+        return ()
+
+
+class BaseApp(App[None], Performer, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     CSS = (
@@ -59,14 +71,16 @@ class Shell(App[None], inherit_bindings=False):
         self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
 
-    def on_load(self) -> None:
-        # `kill` would otherwise leave the terminal in raw mode.
-        if sys.platform != "win32" and not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+    def _build_driver(self, *arguments: Any, **options: Any) -> Driver:
+        driver = super()._build_driver(*arguments, **options)
+        if sys.platform != "win32" and not driver.is_headless:
+            end_with_terminal(driver, self.exit)
+        return driver
 
     @property
     def typing(self) -> bool:
-        return isinstance(self.focused, Field) or getattr(self.screen, "ignores_letters", False)
+        screen = self.screen
+        return isinstance(self.focused, Input) or (isinstance(screen, KeyedScreen) and screen.ignores_letters)
 
     async def on_event(self, event: events.Event) -> None:
         # Each key takes its full effect here, before the next. Textual would pass it through the queues of
@@ -78,48 +92,48 @@ class Shell(App[None], inherit_bindings=False):
             self._opening = None
             await opening
         self.app_focus = True
-        field = self.focused if isinstance(self.focused, Field) else None
+        field = self.focused if isinstance(self.focused, Input) else None
         if isinstance(event, events.Paste):
             if field:
-                field.enter_text(one_line(event.text))
+                field.replace(one_line(event.text)[:LONGEST_INPUT], *field.selection)
             return
         character = event.character if event.is_printable and "+" not in event.key else None
         action = self.keymap.action(character if character and character != " " else event.key, self.typing)
-        if (action and self.perform(action)) or (event.key == "enter" and self.perform("submit")):
+        if action is Action.QUIT and character and self.screen.is_modal:
+            action = Action.CANCEL  # as in a pager, `q` closes the help and not the program behind it
+        if action and self.perform(action):
             return
         if field and event.is_printable and event.character:
-            field.enter_text(event.character)
-        elif field and (editing := self.screen.active_bindings.get(event.key)):
-            await self.run_action(editing.binding.action, field)
+            field.replace(event.character, *field.selection)
+        elif bound := self.screen.active_bindings.get(event.key):  # editing keys, and Enter to submit
+            await self.run_action(bound.binding.action, bound.node)
 
-    def perform(self, action: str, *arguments: object) -> bool:
-        """Run the nearest `do_<action>`, and return whether there was one.
-
-        Widgets post their intents this way too, such as "ask" with a request.
-        """
+    def perform(self, action: Action) -> bool:
+        """Give the action to the nearest performer that handles it, and return whether there was one."""
         for performer in self._performers():
-            method: Callable[..., object] | None = getattr(performer, f"do_{action}", None)
-            if method:
-                method(*arguments)
+            if handler := performer.handlers().get(action):
+                handler()
                 return True
         return False
 
-    def action_perform(self, action: str) -> None:
+    def action_perform(self, action_id: str) -> None:
         """For clicks on the tabs in a border."""
-        self.perform(action)
+        self.perform(ACTIONS[action_id])
 
-    def _performers(self) -> Iterator[Any]:
-        yield from self.focused.ancestors_with_self[:-1] if self.focused else [self.screen]
-        yield from getattr(self.screen, "performers", ())
+    def handlers(self) -> Handlers:
+        return {Action.QUIT: self.exit}
+
+    def _performers(self) -> Iterator[Performer]:
+        nodes = self.focused.ancestors_with_self[:-1] if self.focused else [self.screen]
+        yield from (node for node in nodes if isinstance(node, Performer))
+        if isinstance(self.screen, KeyedScreen):
+            yield from self.screen.performers()
         yield self
 
     def _fatal_error(self) -> None:
         # Textual would print a traceback with every local variable. `run` raises the error instead.
         self.crash = self._exception
         self._close_messages_no_wait()
-
-    def do_quit(self) -> None:
-        self.exit()
 
     def pick(self, dialog: ModalScreen[Value | None], then: Callable[[Value], object]) -> None:
         """Show a dialog, and go on if something was chosen."""
@@ -163,6 +177,5 @@ class Shell(App[None], inherit_bindings=False):
         )
         self.tell("Opening it in the browser.")
         if await in_thread(opener.wait):
-            self.tell(
-                f"No browser was found. Set BROWSER, or copy the URL with {self.keymap.hint('copy_url')}."
-            )
+            copy = self.keymap.hint(Action.COPY_URL)
+            self.tell(f"No browser was found. Set BROWSER, or copy the URL with {copy}.")

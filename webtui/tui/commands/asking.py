@@ -1,0 +1,123 @@
+"""Starting and cancelling jobs: a question, a page, and a question about a page."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from webtui.core.answer import Answer
+from webtui.core.url import looks_like_url, urls_in
+from webtui.engine.requests import Ask, Fetch
+from webtui.tui.actions import Action, Handlers, Performer
+from webtui.tui.base_app import BaseApp
+from webtui.tui.commands.navigation import Navigator
+from webtui.tui.panes.container import Panes
+from webtui.tui.session import Session
+from webtui.tui.visit import Visit
+
+
+class AskingCommands(Performer):
+    def __init__(self, app: BaseApp, panes: Panes, session: Session, navigator: Navigator) -> None:
+        self._app, self._panes, self._session, self._navigator = app, panes, session, navigator
+        self._saving = asyncio.Lock()
+
+    def handlers(self) -> Handlers:
+        return {
+            Action.ASK_PAGE: self._ask_page,
+            Action.MORE_EXCERPTS: self._more_excerpts,
+            Action.CANCEL: self._cancel,
+        }
+
+    def start_with(self, text: str) -> None:
+        """What `webtui open` was given. There, an address needs no scheme."""
+        if looks_like_url(text) and len(text.strip("<> ").split()) == 1:
+            self.fetch(Fetch(text))
+        else:
+            self.ask(Ask(text))
+
+    def ask(self, request: Ask) -> None:
+        session, panes = self._session, self._panes
+        if url := _bare_url(request.question):
+            panes.search.question.fill(session.turn.question if session.turn else "")
+            self.fetch(Fetch(url))
+            return
+        if page := session.asked_page:
+            whole_page = page.view == "whole page"
+            self.fetch(
+                replace(page.request, prompt=request.question, mode=panes.fetch.mode, whole_page=whole_page)
+            )
+        else:
+            self._navigator.remember()
+            panes.show_results_until_answered(session.ask(request))
+        panes.search.question.fill(session.turns[-1].question)
+
+    def fetch(self, request: Fetch) -> None:
+        if request.prompt:
+            self._navigator.remember()
+            job = self._session.fetch(request)
+            self._session.leave_page_unless(job.url)
+            self._panes.show("answer")
+        else:
+            job = self._session.fetch(request)
+            visit = Visit(job, fragment=job.url.partition("#")[2])
+            if request.mode in ("selective", "truncated"):
+                visit.view = "what the answerer saw"
+            self._navigator.open_page(visit)
+        self._panes.fetch.url.fill(job.url)
+
+    def _ask_page(self) -> None:
+        panes, session = self._panes, self._session
+        visit = panes.visit or session.asked_page
+        if not visit or visit.failure:
+            self._app.tell("Open a page that can be read, to ask about it.")
+            return
+        session.asked_page = visit
+        panes.search.question.fill("")
+        panes.go_to(panes.search.question)
+        session.changed()
+
+    def _more_excerpts(self) -> None:
+        session, turn = self._session, self._session.turn
+        if not (turn and turn.outcome and turn.answer and turn.has_excerpts):
+            self._app.tell("There is no answer made of excerpts to add to.")
+            return
+        before = turn.text
+        session.add_excerpts(turn)
+        if turn.text == before:
+            self._app.tell("There are no more excerpts. Try other words, or open a source.")
+            return
+        self._panes.show("answer")
+        self._panes.answer.show_from_end_of(before)
+        if session.thread.id is not None:
+            self._app.run_worker(self._save(session.thread.id, turn.outcome.started_at, turn.answer))
+
+    async def _save(self, thread_id: int, started_at: float, answer: Answer) -> None:
+        async with self._saving:  # in order, so that the longest answer is the one kept
+            with self._app.reporting():
+                await asyncio.to_thread(
+                    self._session.engine.history.replace_answer, thread_id, started_at, answer
+                )
+
+    def _cancel(self) -> None:
+        panes, session = self._panes, self._session
+        if panes.focused is panes.find:
+            panes.stop_finding()
+        elif session.running:
+            session.running[-1].cancel()
+        elif session.asked_page and panes.focused is panes.search.question:
+            session.asked_page = None
+            session.changed()
+            self._app.tell("Questions go to the search again.")
+        elif self._app.typing or panes.focused is panes.sources:
+            panes.go_to(panes.viewer)
+        else:
+            self._app.clear_notifications()
+            panes.viewer.clear_marks()
+
+
+def _bare_url(text: str) -> str:
+    """The URL, if there is only punctuation around it. `asyncio.run` has no scheme, and is a question."""
+    urls = list(urls_in(text))
+    if len(urls) != 1:
+        return ""
+    start, end = urls[0]
+    return "" if any(map(str.isalnum, text[:start] + text[end:])) else text[start:end]

@@ -1,0 +1,211 @@
+"""Moving between answers and pages, and back again."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+from textual.widget import Widget
+
+from webtui.core.anchors import find_fragment
+from webtui.core.answer import Hit, Quote, Source
+from webtui.core.errors import Failure, UsageError
+from webtui.core.remedies import Remedy
+from webtui.core.url import Url, absolute_url, parse_url
+from webtui.tui.actions import Action, Handlers, Performer
+from webtui.tui.base_app import BaseApp
+from webtui.tui.job_state import JobState
+from webtui.tui.panes.container import Panes
+from webtui.tui.panes.regions import Tab
+from webtui.tui.session import Session
+from webtui.tui.viewer.links import PlacedLink
+from webtui.tui.viewer.viewer import Bookmark, Viewer
+from webtui.tui.visit import View, Visit
+
+_STOPS_KEPT = 50
+_MOST_REDIRECTS = 10
+
+
+class _Stop(Struct):
+    """What was on screen, enough to put it back."""
+
+    tab: Tab
+    focused: Widget | None
+    turn: JobState | None
+    visit: Visit | None
+    view: View
+    bookmark: Bookmark
+
+
+class _Failed(Struct):
+    job: JobState
+    url: str
+    failure: Failure
+
+
+class Navigator(Performer):
+    def __init__(self, app: BaseApp, panes: Panes, session: Session) -> None:
+        self._app, self._panes, self._session = app, panes, session
+        self._back: list[_Stop] = []
+        self._forward: list[_Stop] = []
+
+    def handlers(self) -> Handlers:
+        return {
+            Action.GO_BACK: self._go_back,
+            Action.GO_FORWARD: self._go_forward,
+            Action.FOLLOW_REDIRECT: self._follow_redirect,
+            Action.READ_OVER_HTTP: self._read_over_http,
+            Action.RELOAD: lambda: self._reload(render=False),
+            Action.RENDER: lambda: self._reload(render=True),
+        }
+
+    def remember(self) -> None:
+        """Call before leaving a place that `go_back` should return to."""
+        self._back = [*self._back[-_STOPS_KEPT:], self._here()]
+        self._forward.clear()
+
+    def forget(self) -> None:
+        self._back.clear()
+        self._forward.clear()
+
+    def open_page(self, visit: Visit) -> None:
+        self.remember()
+        self._show(visit)
+
+    def open_source(self, job: JobState, source: Source, quote: Quote | None = None, claim: str = "") -> None:
+        if not quote and not claim and job.answer:
+            quote = next((each for each in job.answer.quotes if each.source == source.n), None)
+        self.open_page(Visit(job, source.n, source.url.partition("#")[2], quote, claim))
+
+    def open_listed(self, source: Source) -> None:
+        """One of those in Sources, which lists the sources of whatever is being read."""
+        if job := self._panes.visit.job if self._panes.visit else self._session.turn:
+            self.open_source(job, source)
+
+    def open_hit(self, hit: Hit) -> None:
+        turn, fragment = self._session.turn, hit.url.partition("#")[2]
+        if turn and (source := turn.source_for(hit.url)) and source.reading:
+            self.open_page(Visit(turn, source.n, fragment))
+        else:
+            self.open_page(Visit(self._session.follow(hit.url), fragment=fragment))
+
+    def open_link(self, viewer: Viewer, link: PlacedLink) -> None:
+        viewer.link = link
+        if isinstance(link.target, int):
+            self._open_citation(link)
+            return
+        document = viewer.document.source
+        address, _, fragment = link.target.partition("#")
+        is_same_page = address in ("", document.url.partition("#")[0])
+        if is_same_page and (offset := find_fragment(document, fragment) if fragment else 0) is not None:
+            self.jump(viewer, offset)
+        elif url := self.resolve(viewer, link.target):
+            self.open_page(Visit(self._session.follow(str(url), document.url), fragment=url.fragment))
+
+    def _open_citation(self, citation: PlacedLink) -> None:
+        turn, answer = self._session.turn, self._panes.answer
+        if turn and (source := turn.sources.get(int(citation.target))):
+            self.open_source(turn, source, answer.quote_for(citation), answer.claim_before(citation))
+        else:
+            self._app.tell(f"There is no source {citation.target}.")
+
+    def resolve(self, viewer: Viewer, target: str) -> Url | None:
+        """A link's address. Anything but http(s) is refused, with a message."""
+        base = viewer.document.source.url
+        try:
+            return parse_url(base or target).join(target)
+        except UsageError as error:
+            self._app.tell(str(error))
+            return None
+
+    def jump(self, viewer: Viewer, offset: int) -> None:
+        self.remember()
+        self._panes.go_to(viewer)
+        viewer.show_passage(offset)
+
+    def _go_back(self) -> None:
+        self._travel(self._back, self._forward, "There is nothing to go back to.")
+
+    def _go_forward(self) -> None:
+        self._travel(self._forward, self._back, "There is nothing to go forward to.")
+
+    def _follow_redirect(self) -> None:
+        failed = self._failed()
+        if not (failed and failed.failure.location):
+            self._app.tell("No redirect is waiting to be followed.")
+        elif failed.failure.remedy is Remedy.ONLY_HTTP:  # following would upgrade it, and end here again
+            self._app.tell(
+                f"That page is unencrypted. {self._app.keymap.hint(Action.READ_OVER_HTTP)} reads it."
+            )
+        elif failed.job.redirects >= _MOST_REDIRECTS:
+            self._app.tell(f"This page has redirected {_MOST_REDIRECTS} times. Open it in a browser.")
+        else:
+            self._show_retry(self._session.follow_redirect(failed.job, failed.url, failed.failure.location))
+
+    def _read_over_http(self) -> None:
+        failed = self._failed()
+        url = failed and absolute_url(
+            (failed.failure.remedy is Remedy.ONLY_HTTP and failed.failure.location) or failed.url
+        )
+        if failed and url:
+            self._show_retry(self._session.read_over_http(failed.job, url))
+            self._app.tell(f"Until you quit, http links to {url.authority} are read unencrypted.")
+        else:
+            self._app.tell("Plain http is only for a page that could not be read.")
+
+    def _reload(self, render: bool) -> None:
+        turn = self._session.turn
+        if visit := self._panes.visit:
+            request = replace(visit.request, refresh=True, render=render or visit.request.render)
+            self._show(Visit(self._session.fetch(request), fragment=visit.fragment))
+        elif turn and turn.request:
+            self._show_retry(self._session.fetch(replace(turn.request, refresh=True, render=render)))
+        else:
+            self._app.tell("Open a page first, to fetch it again.")
+            return
+        if self._session.offline:
+            self._app.tell(
+                f"Offline, so nothing is fetched. {self._app.keymap.hint(Action.TOGGLE_OFFLINE)} goes online."
+            )
+
+    def _failed(self) -> _Failed | None:
+        """The failure that the viewer shows."""
+        if visit := self._panes.visit:
+            return _Failed(visit.job, visit.url, visit.failure) if visit.failure else None
+        turn = self._session.turn
+        return _Failed(turn, turn.url, turn.failure) if turn and turn.failure else None
+
+    def _show_retry(self, job: JobState) -> None:
+        """It takes the place of the failure, which is not worth going back to."""
+        if job.question:
+            self._panes.show("answer")
+        else:
+            self._show(Visit(job, fragment=job.url.partition("#")[2]))
+
+    def _show(self, visit: Visit) -> None:
+        visit.refusal = self._session.refusal(visit.url) if visit.source else None
+        self._session.leave_page_unless(visit.url)
+        self._panes.page.show_visit(visit)
+        self._panes.show("page")
+
+    def _here(self) -> _Stop:
+        panes, visit = self._panes, self._panes.visit
+        view = visit.view if visit else "main content"
+        bookmark = (panes.page if visit else panes.answer).bookmark()
+        return _Stop(panes.tab, panes.focused, self._session.turn, visit, view, bookmark)
+
+    def _travel(self, source: list[_Stop], other: list[_Stop], at_the_end: str) -> None:
+        if not source:
+            self._app.tell(at_the_end)
+            return
+        other.append(self._here())
+        stop, panes = source.pop(), self._panes
+        if stop.turn in self._session.turns:
+            self._session.turn = stop.turn
+        if stop.visit:
+            stop.visit.view = stop.view
+            self._show(stop.visit)
+        else:
+            self._session.leave_page_unless(stop.turn.url if stop.turn else "")
+            panes.show("answer")
+        (panes.page if stop.visit else panes.answer).restore(stop.bookmark)
+        panes.show(stop.tab)
+        if stop.focused in (panes.results, panes.sources, panes.trace):
+            panes.go_to(stop.focused)

@@ -1,0 +1,174 @@
+"""The Sources footer: the cited pages first, and the rest folded into one line until it has the focus."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from textual import events
+from textual.strip import Strip
+
+from webtui.core.answer import Source
+from webtui.core.page import Via
+from webtui.core.text import duration, rounded
+from webtui.render.flow import Span, cells
+from webtui.tui.panes.lists import short_url, site_of
+from webtui.tui.widgets.painted import span
+from webtui.tui.widgets.rows import Entry, Rows
+
+VIA: dict[Via, str] = {
+    "api": "the site's API",
+    "markdown": "the page's markdown twin",
+    "tavily": "Tavily's copy",
+    "browser": "rendered in your browser",
+}
+_EMPTY = "The pages behind an answer are listed here."
+_DOT = span(" · ", "muted")
+_SHORTEST_TITLE = 20
+_ROW_MARGINS = 3
+
+
+class SourcesPane(Rows[Source | None]):
+    """The entry with no source is the folded line."""
+
+    FOCUS_ON_CLICK = False  # unfolding would move the rows under the pointer
+
+    def __init__(self, chosen: Callable[[Source], object], unfold: Callable[[], object]) -> None:
+        super().__init__(lambda source: chosen(source) if source else unfold(), _EMPTY, id="sources")
+        self._unfold = unfold
+        self._cited: list[Source] = []
+        self._others: list[Source] = []
+        self._line: list[Span] | None = None
+
+    @property
+    def sources(self) -> list[Source]:
+        return self._cited + self._others
+
+    def show_sources(self, sources: Sequence[Source], cited: Collection[int]) -> None:
+        self._cited = [source for source in sources if source.n in cited]
+        self._others = [source for source in sources if source.n not in cited]
+
+    def rows_wanted(self, most: int | None) -> int:
+        """`most` is None when it is unfolded."""
+        return len(self.sources) if most is None else min(len(self._cited) + bool(self._others), most)
+
+    def fit(self, width: int, most: int | None) -> None:
+        line = _one_line(self._cited, self._others, width) if most == 1 else None
+        if line != self._line:
+            self._line = line
+            self.refresh()
+        if most is None:
+            self.show(_entries(self.sources, width))
+            return
+        count = most - 1 if len(self._cited) + bool(self._others) > most else len(self._cited)
+        listed = self._cited[:count]
+        fold = _fold(self._cited[count:], self._others, width - _ROW_MARGINS, bool(listed))
+        self.show(_entries(listed, width) + [Entry[Source | None](None, fold)] * bool(fold))
+
+    def render_line(self, y: int) -> Strip:
+        return super().render_line(y) if self._line is None else self.spread(self._line)
+
+    def on_click(self, event: events.Click) -> None:
+        if self._line is not None:
+            event.prevent_default()
+            self._unfold()
+
+
+def _entries(sources: Sequence[Source], width: int) -> list[Entry[Source | None]]:
+    """In a narrow pane the details give way, then the title. The site and the status stay."""
+    if not sources:
+        return []
+    room = width - _ROW_MARGINS - max(len(f"[{source.n}] ") for source in sources)
+    sites = [site_of(source.url) for source in sources]
+    site_width = max(map(len, sites))
+    facts = [_facts(source) for source in sources]
+    for kept in range(max(map(len, facts)), 0, -1):
+        states = [_joined(each[:kept]) for each in facts]
+        state_width = max(map(cells, states))
+        if site_width + state_width + _SHORTEST_TITLE <= room:
+            break
+    site_width = max(min(site_width, room - state_width - 3), 8)
+    return [
+        Entry(
+            source,
+            [span(f"[{source.n}] ", "citation"), span(source.title or short_url(source.url))],
+            [
+                span(f"{_end_of(site, site_width):<{site_width}}  ", "primary"),
+                *state,
+                span(" " * (state_width - cells(state))),
+            ],
+        )
+        for source, site, state in zip(sources, sites, states, strict=True)
+    ]
+
+
+def _facts(source: Source) -> list[Span]:
+    """Most telling first. The first one is the status."""
+    if not (reading := source.reading):
+        cause = [span(source.failure.code.replace("_", " "), "muted")] if source.failure else []
+        return [*_remarks(source), *cause]
+    kind = reading.document.content_type.partition(";")[0].rpartition("/")[2].partition("+")[0]
+    age = time.time() - (source.fetched_at or time.time())
+    freshness = f"cached {duration(age)}" if source.cached else "live" if age < 60 else f"{duration(age)} ago"
+    share = f"read {rounded(reading.chars_read)} of {rounded(reading.chars_total)}"
+    return [span(share, "muted"), *_remarks(source), span(freshness, "muted"), span(kind, "muted")]
+
+
+def _remarks(source: Source) -> list[Span]:
+    """What sets a source apart from a page that was read as served and has no date."""
+    if not source.reading:
+        return [span("snippet only", "warning") if source.snippet else span("failed", "error")]
+    page = source.reading.document
+    updated = page.updated and page.updated != page.published and f"updated {page.updated}"
+    return [span(text) for text in (page.via and f"via {page.via}", page.published, updated) if text]
+
+
+def _one_line(cited: Sequence[Source], others: Sequence[Source], width: int) -> list[Span]:
+    def lines() -> Iterator[list[Span]]:
+        """From the fullest to the shortest."""
+        for remarks in (3, 2, 1, 0):
+            yield line(len(cited), remarks)
+        for count in reversed(range(len(cited))):
+            yield line(count, 0)
+
+    def line(count: int, remarks: int) -> list[Span]:
+        spans = [span(" Sources", "muted")]
+        for source in cited[:count]:
+            spans += [span(f"  [{source.n}] ", "citation"), span(site_of(source.url), "primary")]
+            if shown := _remarks(source)[: remarks if source.reading else None]:
+                spans += [span(" (", "muted"), *_joined(shown, span(", ", "muted")), span(")", "muted")]
+        counts = _counts(cited[count:], others, count > 0)
+        return [*spans, _DOT if count else span("  "), *_joined(counts)] if counts else spans
+
+    if not (cited or others):
+        return [span(" Sources  none yet", "muted")]
+    return next((each for each in lines() if cells(each) <= width), line(0, 0))
+
+
+def _fold(cited: Sequence[Source], others: Sequence[Source], width: int, follows: bool) -> list[Span]:
+    counts = _counts(cited, others, follows)
+    sites = ", ".join(dict.fromkeys(site_of(source.url) for source in others if source.reading))
+    if not sites or cited:
+        return _joined(counts)
+    named = _joined([span(f"{'Also read' if follows else 'Read'}: {sites}", "muted"), *counts[1:]])
+    return named if cells(named) <= width else _joined(counts)
+
+
+def _counts(cited: Sequence[Source], others: Sequence[Source], follows: bool) -> list[Span]:
+    more = "more " * follows
+    failed = sum(not source.reading and (bool(source.failure) or not source.snippet) for source in others)
+    read = sum(bool(source.reading) for source in others)
+    counts = (
+        (len(cited), f"{more}cited", "muted"),
+        (read, f"{more}read", "muted"),
+        (len(others) - read - failed, "snippet only", "warning"),
+        (failed, "failed", "error"),
+    )
+    return [span(f"{count} {what}", role) for count, what, role in counts if count]
+
+
+def _joined(spans: Sequence[Span], joint: Span = _DOT) -> list[Span]:
+    return [part for each in spans for part in (joint, each)][1:]
+
+
+def _end_of(site: str, width: int) -> str:
+    """A host's end says whose it is."""
+    return site if len(site) <= width else f"…{site[1 - width :]}"
