@@ -71,7 +71,7 @@ def test_shell_examples_parse():
 
 
 def test_the_command_reference_is_complete():
-    rows = [row for row in table_rows("commands.md") if row[0].startswith("`webtui")]
+    rows = [row for row in table_rows("commands.md") if re.fullmatch(r"`webtui[\w .]*`", row[0])]
     documented = {
         re.match(r"`([a-z ]+)", row[0])[1].strip(): set(
             re.findall(r"--[a-z-]+", row[2] if len(row) > 2 else "")

@@ -29,7 +29,7 @@ async def test_the_official_client_searches_fetches_and_is_refused_over_stdio(si
         }
         assert tools == {
             "web_search": ["query", "allowed_domains", "blocked_domains"],
-            "web_fetch": ["url", "prompt", "mode", "terms"],
+            "web_fetch": ["url", "prompt", "mode", "terms", "offset"],
         }
         failed, text = await reply(client, "web_search", query="widget seats")
         assert not failed and all(part in text for part in ("Widgets", url, "Summary:", "Sources:"))

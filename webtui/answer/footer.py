@@ -5,20 +5,38 @@ from collections.abc import Sequence
 
 from webtui.core.answer import Source
 from webtui.core.markdown import escape, link
+from webtui.core.page import PIPED_URL, Via
 from webtui.core.text import duration
+
+_STAND_INS: dict[Via, str] = {
+    "api": "api",
+    "markdown": "markdown twin",
+    "tavily": "tavily: Tavily's copy of the page",
+    "browser": "browser",
+}
 
 
 def sources_footer(sources: Sequence[Source], now: float | None = None) -> str:
     # Not a markdown list, which viewers renumber: a follow-up's numbers go on from its thread's.
-    lines = (f"[{each.n}] {link(each.title, each.url)} — {escape(how_read(each, now))}" for each in sources)
+    lines = (f"[{each.n}] {_name(each)} — {escape(how_read(each, now))}" for each in sources)
     return "Sources:\n\n" + "  \n".join(lines) if sources else "Sources: none"
+
+
+def _name(source: Source) -> str:
+    return "standard input" if source.url == PIPED_URL else link(source.title, source.url)
 
 
 def how_read(source: Source, now: float | None = None) -> str:
     if reading := source.reading:
-        age = (now or time.time()) - (source.fetched_at or 0)
-        copy = f", cached {duration(age)} ago" if source.cached else ""
-        return f"read: {reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters{copy}"
+        age, document = (now or time.time()) - (source.fetched_at or 0), reading.document
+        facts = (
+            f"read: {reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters",
+            document.via and f"via {_STAND_INS[document.via]}",
+            source.cached and f"cached {duration(age)} ago",
+            document.published and f"published {document.published}",
+            document.updated != document.published and document.updated and f"updated {document.updated}",
+        )
+        return ", ".join(fact for fact in facts if fact)
     reason = f" ({source.failure.message.rstrip('.')})" if source.failure else ""
     if source.failure and not source.snippet:
         return f"failed, not read{reason}"

@@ -1,39 +1,61 @@
 """`ask`, `search` and `fetch`."""
 
+import math
+import shlex
 import sys
 from typing import Any
 
 import click
 from msgspec import to_builtins
+from msgspec.structs import replace
 
-from webtui.cli import output
-from webtui.cli.options import allow_http_option, with_domain_options, with_output_options, with_settings
+from webtui.cli import output, stdin
+from webtui.cli.options import (
+    allow_http_option,
+    excerpts_option,
+    with_output_options,
+    with_search_options,
+    with_settings,
+)
 from webtui.config.settings import Settings
-from webtui.core.answer import Hit
+from webtui.core.answer import Hit, Source
+from webtui.core.choices import DEPTHS
 from webtui.core.markdown import escape, escape_line, link
 from webtui.core.outcome import Outcome, Thread
-from webtui.core.page import MODES
+from webtui.core.page import MODES, PIPED_URL
 from webtui.core.url import shown_url
 from webtui.engine.requests import Ask, Fetch, Search
 
 
+def _dollars(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise click.BadParameter("it must be more than 0, such as 0.50.")
+    return value
+
+
 @click.command()
-@click.argument("words", metavar="QUESTION", nargs=-1, required=True)
+@click.argument("words", metavar="QUESTION [-]", nargs=-1, required=True)
 @click.option("--continue", "continued", is_flag=True, help="Follow up on the last saved thread.")
-@with_domain_options
+@click.option("--depth", type=click.Choice(DEPTHS), help="How much research to do. Default: answer.depth.")
+@click.option(
+    "--max-cost",
+    type=float,
+    callback=_dollars,
+    metavar="USD",
+    help="Stop a model's research in time to stay near this.",
+)
+@excerpts_option
+@with_search_options
 @with_output_options
 @with_settings
 def ask(
-    settings: Settings,
-    words: tuple[str, ...],
-    continued: bool,
-    as_json: bool,
-    trace: bool,
-    offline: bool,
-    allowed: tuple[str, ...],
-    blocked: tuple[str, ...],
+    settings: Settings, words: tuple[str, ...], continued: bool, as_json: bool, trace: bool, **options: Any
 ) -> int:
-    """Search, read and answer."""
+    """Search, read and answer.
+
+    URLs in the question are read first, and site:D and -site:D filter the results. A last argument of -
+    attaches standard input, or alone takes it as the question.
+    """
     from webtui.cli.running import run_jobs
     from webtui.cli.stored import last_thread
     from webtui.engine.formats import json_line, outcome_keys
@@ -45,9 +67,17 @@ def ask(
             show_answer(outcome)
 
     thread = last_thread(settings) if continued else Thread()
-    request = Ask(" ".join(words), allowed, blocked, offline)
+    if words[-1] == stdin.PIPED:
+        request = Ask(" ".join(words[:-1]).strip(), attachment=stdin.read_text(), **options)
+    else:
+        request = Ask(" ".join(words), **options)
     return run_jobs(
-        settings, lambda engine, listener: [engine.ask(request, listener, thread)], show, as_json, trace
+        settings,
+        lambda engine, listener: [engine.ask(request, listener, thread)],
+        show,
+        as_json,
+        trace,
+        gets_ranker=not request.offline,
     )
 
 
@@ -56,18 +86,11 @@ def ask(
 @click.option(
     "--limit", type=int, default=10, show_default=True, metavar="N", help="At most this many results."
 )
-@with_domain_options
+@with_search_options
 @with_output_options
 @with_settings
 def search(
-    settings: Settings,
-    words: tuple[str, ...],
-    limit: int,
-    as_json: bool,
-    trace: bool,
-    offline: bool,
-    allowed: tuple[str, ...],
-    blocked: tuple[str, ...],
+    settings: Settings, words: tuple[str, ...], limit: int, as_json: bool, trace: bool, **options: Any
 ) -> int:
     """List search results."""
     from webtui.cli.running import run_jobs
@@ -83,7 +106,7 @@ def search(
         elif outcome.hits is not None:
             output.say("no results")
 
-    request = Search(" ".join(words), allowed, blocked, offline, limit)
+    request = Search(" ".join(words), limit=limit, **options)
     return run_jobs(
         settings, lambda engine, listener: [engine.search(request, listener)], show, as_json, trace
     )
@@ -96,8 +119,11 @@ def search(
 @click.option(
     "--mode",
     type=click.Choice(MODES),
-    help="How much to read. Default: selective with terms or a prompt, else truncated.",
+    help="How much to read. Default: selective with terms or a question, full for a summary, else truncated.",
 )
+@click.option("--offset", type=click.IntRange(0), metavar="N", help="Read on from this character.")
+@excerpts_option
+@click.option("--render", is_flag=True, help="Run the page's JavaScript in your browser.")
 @click.option("--whole-page", is_flag=True, help="Keep navigation and all else around the main content.")
 @click.option("--follow", is_flag=True, help="Follow redirects to other sites.")
 @allow_http_option
@@ -105,23 +131,29 @@ def search(
 @with_output_options
 @with_settings
 def fetch(settings: Settings, urls: tuple[str, ...], as_json: bool, trace: bool, **options: Any) -> int:
-    """Print pages as markdown, or answer a prompt about each."""
+    """Print pages as markdown, or answer a prompt about each. A last argument of - is a piped page or PDF."""
     from webtui.cli.running import run_jobs
-    from webtui.engine.formats import json_line, outcome_keys
+    from webtui.engine.formats import json_line, outcome_keys, page_keys
 
     def show(index: int, outcome: Outcome) -> None:
-        reading = outcome.sources[0].reading if outcome.sources and not outcome.question else None
         if as_json:
-            output.write(json_line(outcome_keys(outcome, trace) | {"content": reading and reading.text}))
+            output.write(json_line(outcome_keys(outcome, trace) | page_keys(outcome)))
             return
         if len(urls) > 1:
             gap = "\n" if index else ""
             output.write(f"{gap}==> {shown_url(urls[index])} <==")
-        if reading:
-            _show_page(outcome, alone=len(urls) == 1)
+        if outcome.sources and outcome.sources[0].reading and not outcome.question:
+            _show_page(outcome.sources[0], requests[index], alone=len(urls) == 1)
         show_answer(outcome)
 
-    requests = [Fetch(url, **options) for url in urls]
+    requests = [Fetch(url, as_served=True, **options) for url in urls]
+    if urls[-1] == stdin.PIPED:
+        limits = settings.config.fetch
+        piped = stdin.read_bytes(
+            max(limits.max_bytes, limits.max_pdf_bytes),
+            "Raise fetch.max_bytes, or fetch.max_pdf_bytes for a PDF.",
+        )
+        requests[-1] = replace(requests[-1], piped=piped)
     return run_jobs(
         settings,
         lambda engine, listener: [engine.fetch(each, listener) for each in requests],
@@ -140,10 +172,9 @@ def show_answer(outcome: Outcome) -> None:
         output.write_markdown(sources_footer(outcome.sources), show_urls=True)
 
 
-def _show_page(outcome: Outcome, alone: bool) -> None:
+def _show_page(source: Source, request: Fetch, alone: bool) -> None:
     from webtui.answer.footer import how_read
 
-    source = outcome.sources[0]
     reading = source.reading
     assert reading
     if reading.document.verbatim:
@@ -157,6 +188,28 @@ def _show_page(outcome: Outcome, alone: bool) -> None:
         else []
     )
     output.say("; ".join([f"{source.url} — {how_read(source)}", *more]))
+    if reading.next_offset:
+        output.say(f"next part: {_next_command(source, request, reading.next_offset)}")
+
+
+def _next_command(source: Source, request: Fetch, offset: int) -> str:
+    """With every option that decides which text the offset counts in, and under which rules it is read."""
+    given = click.get_current_context().params
+    words = [
+        "webtui",
+        "fetch",
+        stdin.PIPED if source.url == PIPED_URL else shown_url(request.url),
+        "--offset",
+        str(offset),
+    ]
+    words += [
+        f"--{name.replace('_', '-')}"
+        for name in ("whole_page", "follow", "allow_http", "render", "offline")
+        if given[name]
+    ]
+    for flag, value in (("--agent", given["agent"]), ("--config", given["config_file"])):
+        words += [flag, str(value)] if value else []
+    return shlex.join(words)
 
 
 def _result(number: int, hit: Hit) -> str:

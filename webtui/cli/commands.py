@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from webtui import __version__
-from webtui.cli import asking, doctor, housekeeping, output, stored
+from webtui.cli import asking, doctor, housekeeping, output, setup, stored
 from webtui.cli.app import start_app
 from webtui.cli.options import agent_option, config_option, offline_option, with_settings
 from webtui.config.settings import Settings, load_settings
@@ -24,10 +24,6 @@ def webtui(context: click.Context, agent: str | None, config_file: Path | None, 
     """Web research in the terminal, with evidence you can open. With no command, start the app."""
     if context.invoked_subcommand is None:
         start_app(load_settings(config_file, agent), offline=offline)
-    elif agent is not None or config_file is not None or offline:
-        option = "--offline" if offline else "--config FILE" if agent is None else "--agent NAME"
-        example = f"webtui {context.invoked_subcommand} … {option}"
-        raise UsageError("Options go after the command.", f"Write it as: {example}")
 
 
 @webtui.command("open")
@@ -40,18 +36,21 @@ def open_app(settings: Settings, words: tuple[str, ...], offline: bool) -> None:
 
 
 @webtui.command()
+@offline_option
 @with_settings
-def mcp(settings: Settings) -> None:
+def mcp(settings: Settings, offline: bool) -> None:
     """Offer web_search and web_fetch to other agents, on stdio."""
     if not find_spec("mcp"):
         raise UsageError("The mcp extra is not installed.", "Install webtui again with its [mcp] extra.")
     from webtui.mcp_server import serve
 
-    serve(settings)
+    serve(settings, offline)
 
 
 def dispatch(arguments: list[str]) -> int:
     """Run the command that the arguments name. A mistake in them is a UsageError like any other."""
+    # With a space before it, click does not take `-site:a.test` for options.
+    arguments = [f" {word}" if word.lower().startswith("-site:") else word for word in arguments]
     try:
         return int(webtui.main(arguments, "webtui", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -76,6 +75,7 @@ for command in (
     housekeeping.cache,
     stored.history,
     stored.library,
+    setup.setup,
     doctor.doctor,
 ):
     webtui.add_command(command)

@@ -6,16 +6,18 @@ import shutil
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from functools import partial
 
 from webtui.background.threads import in_thread
 from webtui.cli.output import say
-from webtui.core.events import AnswerText, Approval, Choice, Event, Note, Progress, Results
+from webtui.core.events import AnswerText, Approval, Choice, Event, Note, Plan, Progress, Results
 from webtui.core.text import counted, shorten
 
 _PREVIEW_LINES = 10
 _BAR_CELLS = 20
 _SECONDS_BETWEEN_DRAWS = 0.05
+_PLAN_MARKS = {"waiting": "·", "running": "…", "done": "✓", "failed": "✗"}
 
 
 class Terminal:
@@ -47,16 +49,21 @@ class Terminal:
                 self._status = f"{counted(len(hits), 'result')} from {backend}"
             case AnswerText(text):
                 self._preview = text
+            case Plan(parts):
+                self._preview = "\n".join(f"{_PLAN_MARKS[part.state]} {part.text}" for part in parts)
             case _:
                 return
         if not self._asking.locked():
             self._draw()
 
+    def forget_answer(self) -> None:
+        """It has been printed, so later progress comes without it."""
+        self._preview = ""
+
     def clear(self) -> None:
         """Make way for the result."""
         if self._lines_drawn:
-            sys.stderr.write("\r\x1b[K" + "\x1b[A\x1b[K" * (self._lines_drawn - 1))
-            sys.stderr.flush()
+            _control("\r\x1b[K" + "\x1b[A\x1b[K" * (self._lines_drawn - 1))
             self._lines_drawn = 0
         while self._held_notes:
             say(self._held_notes.pop(0))
@@ -88,8 +95,13 @@ class Terminal:
         lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, width) or [""]]
         lines = [*lines[-_PREVIEW_LINES:], shorten(self._status, width)]
         # With wrapping off, a line of wide characters is still one line to erase.
-        sys.stderr.write("\x1b[?7l")
+        _control("\x1b[?7l")
         say("\n".join(lines), end="")
-        sys.stderr.write("\x1b[?7h")
-        sys.stderr.flush()
+        _control("\x1b[?7h")
         self._lines_drawn, self._drawn_at = len(lines), time.monotonic()
+
+
+def _control(sequence: str) -> None:
+    with suppress(OSError):  # the terminal may have been closed
+        sys.stderr.write(sequence)
+        sys.stderr.flush()

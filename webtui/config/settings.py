@@ -11,10 +11,12 @@ from webtui.config import folders
 from webtui.config.file import ConfigFile, key_name
 from webtui.config.folders import Folders
 from webtui.config.mistakes import KeyPath, suggestion
-from webtui.config.schema import AdminPolicy, AgentConfig, Config, RuleConfig, listed
+from webtui.config.schema import AdminPolicy, AgentConfig, Config, FetchConfig, RuleConfig, listed
 from webtui.core.errors import ConfigError, UsageError
 from webtui.core.secrets import register_secret
 from webtui.core.url import parse_url
+from webtui.network.identity import check_contact
+from webtui.policy.addresses import parse_ranges
 from webtui.policy.patterns import BadPattern, PatternSet, parse_pattern
 from webtui.policy.rules import Capability, Policy, Rule, Scope
 
@@ -59,6 +61,7 @@ def load_settings(path: Path | None = None, agent: str | None = None) -> Setting
     file = ConfigFile.read(config_path, required=path is not None)
     config = _with_implied(file, file.load(Config))
     _check_services(file, config)
+    _check_network(file, config.fetch)
     if config.model.api_key_env:
         register_secret(config.model.api_key_env)
 
@@ -177,3 +180,18 @@ def _check_services(file: ConfigFile, config: Config) -> None:
     if model.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", model.api_key_env):
         hint = "Put the key in an environment variable, and that variable's name here."
         raise file.error(("model", "api_key_env"), "this is not the name of a variable", hint)
+
+
+def _check_network(file: ConfigFile, fetch: FetchConfig) -> None:
+    try:
+        parse_ranges(listed(fetch.public_ranges))
+    except ValueError as error:
+        raise file.error(
+            ("fetch", "public_ranges"), str(error), "Give each as an address and a prefix length."
+        ) from error
+    try:
+        check_contact(fetch.contact or "")
+    except ValueError as error:
+        raise file.error(
+            ("fetch", "contact"), str(error), 'Write it as "you@example.com" or a URL.'
+        ) from error

@@ -10,7 +10,7 @@ WebtuiError                   exit 1
 
 from typing import ClassVar
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from webtui.core.remedies import IN_A_COMMAND, Remedy
 from webtui.core.secrets import without_credentials, without_secrets
@@ -22,7 +22,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
 
     code: str
     message: str
-    advice: str = field(name="hint")
+    advice: str
     """The part of the next step that reads the same in every front."""
     location: str | None = None
     remedy: Remedy | None = None

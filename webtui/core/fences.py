@@ -8,7 +8,7 @@ from typing import NamedTuple
 ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])[ \t]+")
 RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+[ \t]*+$")
 
-_MARKS = re.compile(r"```|~~~")
+_BACKTICKS, _MARKS = re.compile("```"), re.compile("```|~~~")
 _MARKER = r"(?:[-*+]|\d{1,9}[.)])"
 _OPENING = re.compile(rf"((?:[ \t>]|{_MARKER}[ \t])*+)(`{{3,}}+(?!.*`)|~{{3,}}+)(.*)")
 _LINE = re.compile(r"^[^\S\n]*+[^\n]+", re.MULTILINE)
@@ -45,7 +45,8 @@ def fences(text: str, start: int = 0, end: int | None = None) -> Iterator[Fence]
     end = len(text) if end is None else end
     lists = OpenLists(text)
     at = start
-    while marks := _MARKS.search(text, at, end):
+    any_marks = _BACKTICKS if text.find("~~~", start, end) < 0 else _MARKS  # one literal is found faster
+    while marks := any_marks.search(text, at, end):
         line_start = text.rfind("\n", 0, marks.start()) + 1
         fence = _fence_at(text, line_start, end, lists)
         if fence:

@@ -1,4 +1,4 @@
-"""How a job ended. History stores these types, so a field can be added but never renamed."""
+"""How a job ended."""
 
 from typing import Any
 

@@ -7,6 +7,8 @@ from msgspec import Struct
 Mode = Literal["selective", "truncated", "full"]
 MODES: tuple[Mode, ...] = ("selective", "truncated", "full")
 READING_LIMIT = 8000
+PIPED_URL = "stdin"
+"""Stands for the address of a page that was piped in."""
 Via = Literal["api", "markdown", "tavily", "browser"]
 
 

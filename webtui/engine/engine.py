@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.question import Question
 from webtui.background.workers import Workers
@@ -14,11 +16,14 @@ from webtui.core.errors import ConfigError, Failure, UsageError, error_from
 from webtui.core.events import Approver, Listener
 from webtui.core.journal import Journal
 from webtui.core.outcome import Outcome, Thread
+from webtui.core.page import PIPED_URL, Document, Mode
 from webtui.core.secrets import without_credentials
 from webtui.core.text import clean, one_line
 from webtui.core.url import Url, absolute_url, parse_url
 from webtui.engine.gates import Gates
 from webtui.engine.jobs import Job
+from webtui.engine.questions import read_question, split_site_terms
+from webtui.engine.readings import piped_document, plan_reading
 from webtui.engine.requests import AddSite, Ask, Fetch, Search
 from webtui.engine.turns import Turn
 from webtui.models.providers import provider_in_use
@@ -30,7 +35,6 @@ from webtui.store.database import Store
 from webtui.store.history import History
 from webtui.store.library import Library
 from webtui.web.gate import FetchOptions, Gate
-from webtui.web.search.query import MAX_QUERY_CHARS, checked_query
 from webtui.web.transport.pool import Transport
 
 MAX_RESULTS = 100
@@ -77,21 +81,27 @@ class Engine:
         turn = self._turn(thread, journal)
 
         async def work(gate: Gate) -> None:
-            domains = DomainFilter(request.allowed_domains, request.blocked_domains)
-            if checked_query(request.question) != journal.question:
-                journal.note("credentials removed from the URL")
-            gate.check_search()
-            inquiry = self._inquiry(gate, journal, thread.turns, domains, request.offline, request.since)
-            turn.begin()
-            answering = self.settings.config.answer
-            question = Question(
-                journal.question,
-                journal.question,
-                depth=request.depth or answering.depth,
+            question, domains = read_question(request, journal)
+            limits = self.settings.config.answer
+            question = replace(
+                question,
+                depth=request.depth or limits.depth,
                 excerpts=request.excerpts,
-                max_cost=request.max_cost or answering.max_cost,
+                max_cost=request.max_cost or limits.max_cost,
             )
-            await self._answer(inquiry, question, request.use_model)
+            inquiry = self._inquiry(gate, journal, thread.turns, domains, request.offline, request.since)
+            self._typed_origins.update(gate.spellings(url)[0].origin for url in question.urls)
+            page = None
+            if question.wants_summary and not question.urls:  # of the piped text
+                document = Document(PIPED_URL, "", question.attachment, "text/plain")
+                page, question = (
+                    await inquiry.read_piped(document, "full", ""),
+                    replace(question, attachment=""),
+                )
+            elif not question.urls:
+                gate.check_search()
+            turn.begin()
+            await self._answer(inquiry, question, request.use_model, page)
 
         return self._start(journal, work, turn)
 
@@ -101,15 +111,17 @@ class Engine:
         async def work(gate: Gate) -> None:
             if not 1 <= request.limit <= MAX_RESULTS:
                 raise UsageError(f"The limit must be from 1 to {MAX_RESULTS}.", "Ask for 10, say.")
-            domains = DomainFilter(request.allowed_domains, request.blocked_domains)
+            query, domains = split_site_terms(
+                one_line(request.query), DomainFilter(request.allowed_domains, request.blocked_domains)
+            )
             inquiry = self._inquiry(
                 gate, journal, domains=domains, offline=request.offline, since=request.since
             )
-            found = await inquiry.search(request.query, limit=request.limit)
+            found = await inquiry.search(query, limit=request.limit)
             if request.summarise:
                 from webtui.answer.search_summary import summarise
 
-                journal.answer = await summarise(inquiry, journal.question, found)
+                journal.answer = await summarise(inquiry, without_credentials(query), found)
 
         return self._start(journal, work)
 
@@ -120,35 +132,17 @@ class Engine:
         turn = self._turn(thread, journal) if thread and prompt else None
 
         async def work(gate: Gate) -> None:
-            url = parse_url(request.url)
-            if max(len(prompt), len(request.terms)) > MAX_QUERY_CHARS:
-                raise UsageError(
-                    f"A prompt or terms can have at most {MAX_QUERY_CHARS:,} characters.", "Shorten it."
-                )
-            if request.refresh and request.offline:
-                raise UsageError("--refresh and --offline cannot be combined.", "Give one or the other.")
-            options = FetchOptions(
-                typed=self._is_typed(gate, url, request),
-                follow=request.follow,
-                allow_http=request.allow_http,
-                cache_use="refresh" if request.refresh else "normal",
-                audience=request.audience,
-                render=request.render,
-            )
-            terms = one_line(request.terms) or one_line(prompt)
-            mode = request.mode or ("selective" if terms else "truncated")
-            inquiry = self._inquiry(
-                gate, journal, thread.turns if thread and turn else (), offline=request.offline
-            )
-            source = await inquiry.read(url, mode, terms, options, request.whole_page)
-            if source.failure:
-                raise error_from(source.failure)
-            if prompt:
+            mode, terms, question = plan_reading(request, journal)
+            turns = thread.turns if thread and turn else ()
+            inquiry = self._inquiry(gate, journal, turns, offline=request.offline)
+            source = await self._read(inquiry, request, mode, terms)
+            if question:
                 if turn:
                     turn.begin()
-                await self._answer(
-                    inquiry, Question(prompt, prompt, excerpts=request.excerpts), request.use_model, source
+                question = replace(
+                    question, excerpts=request.excerpts, max_cost=self.settings.config.answer.max_cost
                 )
+                await self._answer(inquiry, question, request.use_model, source)
 
         return self._start(journal, work, turn)
 
@@ -160,6 +154,13 @@ class Engine:
             journal,
             lambda gate: Crawler(gate, self.library, self.settings.config.library, journal, request).run(),
         )
+
+    def download_ranker(self, listener: Listener | None = None) -> Job | None:
+        """For a front that is online and has a person watching. None when there is nothing to start."""
+        if not self._ranker.wants_download(self.policy):
+            return None
+        journal = Journal("", listener)
+        return self._start(journal, lambda gate: self._ranker.download(journal, gate.policy))
 
     def refusal(self, url: str) -> Failure | None:
         """Why a page that is in memory or in history may not be shown now."""
@@ -233,6 +234,25 @@ class Engine:
         return Inquiry(
             gate, self.settings.config, self._workers, self._ranker, journal, turns, domains, offline, since
         )
+
+    async def _read(self, inquiry: Inquiry, request: Fetch, mode: Mode, terms: str) -> Source:
+        form = request.whole_page, request.as_served and not terms, request.offset
+        if request.piped is not None:
+            document = await piped_document(request, self.settings.config.fetch, self._workers)
+            return await inquiry.read_piped(document, mode, terms, *form)
+        url = parse_url(request.url)
+        options = FetchOptions(
+            typed=self._is_typed(inquiry.gate, url, request),
+            follow=request.follow,
+            allow_http=request.allow_http,
+            cache_use="refresh" if request.refresh else "normal",
+            audience=request.audience,
+            render=request.render,
+        )
+        source = await inquiry.read(url, mode, terms, options, *form)
+        if source.failure:
+            raise error_from(source.failure)
+        return source
 
     async def _answer(
         self, inquiry: Inquiry, question: Question, use_model: bool, page: Source | None = None

@@ -49,6 +49,14 @@ def outcome_keys(outcome: Outcome, trace: bool = False) -> dict[str, Any]:
     return {"ok": outcome.exit_code == 0, **applying}
 
 
+def page_keys(outcome: Outcome) -> dict[str, Any]:
+    """What `fetch` adds."""
+    reading = outcome.sources[0].reading if outcome.sources else None
+    if not reading:
+        return {}
+    return {"content": None if outcome.question else reading.text, "next_offset": reading.next_offset}
+
+
 def failure_keys(failure: Failure) -> dict[str, str]:
     keys = {"code": failure.code, "message": failure.message, "hint": failure.hint}
     return keys | ({"location": failure.location} if failure.location else {})

@@ -1,15 +1,15 @@
 """Finding out what works: the files, the proxy, each search back end and each model."""
 
 import asyncio
-import os
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Awaitable, Iterator
+from contextlib import closing, suppress
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from webtui.config import folders
+from webtui.config.schema import listed
 from webtui.config.settings import Settings
 from webtui.core.errors import WebtuiError
 from webtui.core.text import counted
@@ -19,14 +19,20 @@ from webtui.engine.requests import Search
 from webtui.engine.services import search_services
 from webtui.models.probe import destination, probe_models
 from webtui.models.providers import provider_in_use
+from webtui.network.certificates import describe_authorities
+from webtui.network.identity import CONTACT_HINT
+from webtui.network.proxies import describe_proxies, proxy_for
+from webtui.policy.addresses import VPN_HINT, parse_ranges
+from webtui.ranker.health import ranker_health
 from webtui.store.cache import Cache
 from webtui.store.database import Store
 from webtui.store.library import Library
+from webtui.web.browser.health import browser_health
 from webtui.web.search.choice import backend_names
-from webtui.web.transport.http import tls_context
-from webtui.web.transport.proxies import proxy_for
+from webtui.web.transport.dialer import stand_in_address
 
 TEST_QUERY = "python"
+_LOOKUP_SECONDS = 3
 
 
 class Finding(Struct, frozen=True):
@@ -39,8 +45,11 @@ class Finding(Struct, frozen=True):
 async def examine(settings: Settings, offline: bool) -> list[Finding]:
     places = dict(zip(backend_names(settings.config), search_services(settings.config), strict=True))
     searches = [_backend(settings, name, place, offline) for name, place in places.items()]
-    *backends, models = await asyncio.gather(*searches, _models(settings, offline))
-    return [*_machine(settings), *(finding for each in (*backends, models) for finding in each)]
+    parts = _part("ranking", ranker_health(settings)), _part("browser", browser_health(settings))
+    groups = await asyncio.gather(
+        _addresses(settings, offline), *searches, *parts, _models(settings, offline)
+    )
+    return [*_machine(settings), *(finding for group in groups for finding in group)]
 
 
 def _machine(settings: Settings) -> Iterator[Finding]:
@@ -63,22 +72,37 @@ def _machine(settings: Settings) -> Iterator[Finding]:
         with closing(Store(settings.folders.store_file)) as file:
             return f"{counted(Library(file).size(), 'library page')} in {file.path}"
 
-    def proxy() -> str:
-        found = {scheme: proxy_for(parse_url(f"{scheme}://example.com")) for scheme in ("https", "http")}
-        used = ", ".join(f"{each.url} for {scheme}" for scheme, each in found.items() if each)
-        exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-        return f"{used}, except {exempt}" if used and exempt else used or "none"
-
-    def certificates() -> str:
-        tls_context()
-        return os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR") or "the bundled authorities"
-
-    checks: list[Callable[[], str]] = [cache, store, proxy, certificates]
-    for check in checks:
+    checks = {"cache": cache, "store": store, "proxy": describe_proxies, "certificates": describe_authorities}
+    for subject, check in checks.items():
         try:
-            yield Finding("ok", check.__name__, check())
+            yield Finding("ok", subject, check())
         except WebtuiError as error:
-            yield Finding("problem", check.__name__, str(error), error.failure.hint)
+            yield Finding("problem", subject, str(error), error.failure.hint)
+    if contact := settings.config.fetch.contact:
+        yield Finding("ok", "contact", contact)
+    else:
+        yield Finding("ok", "contact", "none; Wikipedia may refuse a client without one", CONTACT_HINT)
+
+
+async def _addresses(settings: Settings, offline: bool) -> list[Finding]:
+    """Whether a VPN client answers for a search service's name, as it then will for every result's."""
+    config = settings.config
+    if offline or settings.policy(settings.agent).for_search().effect != "allow":
+        return []
+    services = (getattr(config.search, f"{name}_url", None) for name in backend_names(config))
+    ranges = parse_ranges(listed(config.fetch.public_ranges))
+    for url in map(parse_url, filter(None, services)):
+        with suppress(TimeoutError, WebtuiError):  # a bad proxy setting has a finding of its own
+            lookup = None if proxy_for(url) else stand_in_address(url.host, ranges)
+            if lookup and (address := await asyncio.wait_for(lookup, _LOOKUP_SECONDS)):
+                text = f"{url.host} resolves to {address}, so results would be refused as private"
+                return [Finding("problem", "addresses", text, VPN_HINT)]
+    return []
+
+
+async def _part(subject: str, health: Awaitable[tuple[bool, str, str]]) -> list[Finding]:
+    works, text, hint = await health
+    return [Finding("ok" if works else "problem", subject, text, hint)]
 
 
 async def _backend(settings: Settings, name: str, place: str, offline: bool) -> list[Finding]:

@@ -23,7 +23,7 @@ class Ask(Struct, frozen=True):
     use_model: bool = True
     """False gives excerpts even when a model is configured."""
     attachment: str = ""
-    """Piped text."""
+    """Piped text. With no `question`, it is the question."""
 
 
 class Search(Struct, frozen=True):
@@ -56,6 +56,12 @@ class Fetch(Struct, frozen=True):
     refresh: bool = False
     offline: bool = False
     render: bool = False
+    offset: int | None = None
+    """Read one part, from this character."""
+    as_served: bool = False
+    """Leave a CSV file or a notebook as it is, when it is only being printed."""
+    piped: bytes | None = None
+    """The page itself, which is then converted and not fetched."""
     audience: Literal["person", "model"] = "person"
     """An MCP client counts as a model."""
     excerpts: int = DEFAULT_EXCERPTS

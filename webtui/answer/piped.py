@@ -1,0 +1,71 @@
+"""What a search service may be told of piped text: the lines that name the error, and nothing private."""
+
+import re
+
+from webtui.core.private import without_private_parts
+from webtui.core.text import one_line
+
+_MOST_CHARS, _MOST_LINES = 200, 2
+_LONGEST_LINE = 2000
+_FEW_LINES = 3
+
+_EXCEPTION = re.compile(
+    r"(?<![\w.$])[\w.$]*(?:[a-z]|[A-Z]{2})(?:Error|Exception|Exit|Interrupt)(?: \[\w+\])?(?::|$)"
+)
+_LABELLED = re.compile(
+    r"\b(?:(?:fatal )?error(?:\[\w+\]| [A-Z]*\d+(?: \(\w+\))?)?:|fatal:|panic:|ERR!|npm error|^E:"
+    r"|undefined reference|segmentation fault)|\[(?:error|emerg|crit|fatal)\]",
+    re.IGNORECASE,
+)
+_TROUBLE = re.compile(
+    r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|denied|refused|not found|no such|no rule|cannot|can't|could not"
+    r"|unable|invalid|missing|unexpected|timed out|panicked|killed|aborted|fehler|erreur)\b",
+    re.IGNORECASE,
+)
+_WARNING = re.compile(r"\bwarning\b:?", re.IGNORECASE)
+# These end many a failed build, and say only that an earlier line went wrong.
+_AFTERMATH = re.compile(
+    r"\*\*\* \[.*\] Error \d+|exit (?:status|code)|aborting due to|could not compile|\d+ errors?\b"
+    r"|complete log|(?:build|command|compilation) (?:failed|terminated)"
+    r"|^\s*(?:raise|except|throw|catch|at)\b",
+    re.IGNORECASE,
+)
+# What differs from one run or project to the next, and so finds nothing.
+_PARTICULARS = re.compile(
+    r"(?<!\S)[^\s:(]*\.\w{1,5}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\(\S*\)):?"
+    r"|\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,+Z-]+)?|\b\d\d:\d\d:\d\d[.,\d]*|\b0x[\da-f]{6,}\b|\[\d+\]|^E {2,}"
+    r"|(?<=directory: )'[^']*'|\b[\da-f]{8}-[\da-f-]{27}\b",
+)
+_LEFT_EMPTY = re.compile(r"(?<!\S)(?:['\"`‘“(\[<]+['\"`’”)\]>]+)?[:,;-]*(?!\S)")
+
+
+def telling_lines(text: str) -> str:
+    """The first error of a build or the last exception of a traceback. Empty if nothing reads like one."""
+    lines = [line[:_LONGEST_LINE] for line in text.split("\n") if line.strip()]
+    causes = [line for line in lines if not _AFTERMATH.search(line)]
+    for pattern, candidates in (
+        (_EXCEPTION, causes[::-1]),
+        (_LABELLED, causes),
+        (_TROUBLE, causes),
+        (_TROUBLE, lines),
+        (_WARNING, lines),
+    ):
+        told: dict[str, None] = {}
+        for line in candidates:
+            if found := pattern.search(line):
+                # Before the label stand the time, the host and the place in the source.
+                told[searchable(line if pattern is _TROUBLE else line[found.start() :], text)] = None
+                if len(told) == _MOST_LINES or len(" ".join(told)) > _MOST_CHARS // 5:
+                    break
+        if told:
+            return _shortened(" ".join(told))
+    return _shortened(searchable(" ".join(lines), text)) if len(lines) <= _FEW_LINES else ""
+
+
+def searchable(line: str, context: str) -> str:
+    line = without_private_parts(_PARTICULARS.sub(" ", line), context)
+    return one_line(_LEFT_EMPTY.sub("", line)).rstrip(":")
+
+
+def _shortened(words: str) -> str:
+    return words if len(words) <= _MOST_CHARS else words[: _MOST_CHARS + 1].rpartition(" ")[0]

@@ -1,0 +1,134 @@
+"""From what a person typed or piped to the `Question` that an answerer gets."""
+
+import re
+
+from msgspec.structs import replace
+
+from webtui.answer.question import Question
+from webtui.core.errors import UsageError
+from webtui.core.journal import Journal
+from webtui.core.text import clean, one_line
+from webtui.core.url import parse_url, urls_in
+from webtui.engine.requests import Ask
+from webtui.policy.patterns import DomainFilter
+from webtui.web.search.query import checked_query
+
+_SITE_TERM = re.compile(
+    r"(?<!\S)(?:OR )?\(?(-?)site:[\"']?\.?([^\s\"']*[\w/])[\"']?\)?,?(?=[?.!]*(?!\S))", re.IGNORECASE
+)
+_LONGEST_PIPED_QUESTION = 400
+
+
+def split_site_terms(text: str, domains: DomainFilter) -> tuple[str, DomainFilter]:
+    """The text without its `site:` and `-site:` terms, and the filter with them."""
+    terms = _SITE_TERM.findall(text)
+    if not terms:
+        return text, domains
+    sites, not_sites = ([site for sign, site in terms if sign == wanted] for wanted in ("", "-"))
+    return one_line(_SITE_TERM.sub("", text)), domains.with_terms(sites, not_sites)
+
+
+def page_question(prompt: str) -> Question:
+    from webtui.answer.whole_page import is_about_whole_page, wants_summary
+
+    words = one_line(prompt)
+    return Question(
+        prompt, words, is_about_whole_page=is_about_whole_page(words), wants_summary=wants_summary(words)
+    )
+
+
+def read_question(request: Ask, journal: Journal) -> tuple[Question, DomainFilter]:
+    """Also sets `journal.question`, which is saved, and which a follow-up may send to a search service."""
+    domains = DomainFilter(request.allowed_domains, request.blocked_domains)
+    if request.attachment and not request.question:
+        return _piped_question(request.attachment, domains, journal)
+    if checked_query(request.question) != journal.question:
+        journal.note("credentials removed from the URL")
+    text, domains = split_site_terms(journal.question, domains)
+    question = _typed_question(checked_query(text))
+    return _with_attachment(
+        question, request.attachment, journal
+    ) if request.attachment else question, domains
+
+
+def _typed_question(text: str) -> Question:
+    places = list(urls_in(text))
+    if not places:
+        return Question(text, text)
+    urls = {url.address: url for url in (parse_url(text[start:end]) for start, end in places)}
+    edges = [0, *(edge for place in places for edge in place), len(text)]
+    words = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    words = re.sub(r" (?=[.,;:?!](?!\S))", "", one_line(re.sub(r"[(<\"'`] [)>\"'`]", "", words))).lstrip(
+        ",:;- "
+    )
+    if not re.search(r"\w", words):
+        return Question(
+            f"Summarise {text}", "", tuple(urls.values()), is_about_whole_page=True, wants_summary=True
+        )
+    # In "what is URL about", the address stands for "this".
+    about_page = page_question(
+        " this ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    )
+    without_address = page_question(words)
+    return Question(
+        text,
+        words,
+        tuple(urls.values()),
+        is_about_whole_page=about_page.is_about_whole_page or without_address.is_about_whole_page,
+        wants_summary=about_page.wants_summary or without_address.wants_summary,
+    )
+
+
+def _with_attachment(question: Question, piped: str, journal: Journal) -> Question:
+    from webtui.answer.piped import telling_lines
+
+    attachment = _without_secrets(piped, journal)
+    if not question.urls and page_question(question.text).wants_summary:
+        return replace(page_question(question.text), attachment=attachment)
+    if not (told := telling_lines(attachment)):
+        journal.note("no line of the piped text reads like an error, so none is searched for")
+        return replace(question, attachment=attachment)
+    journal.question = f"{journal.question} — {told}"
+    return _searching_for(
+        f"{question.query} {told}".strip(), replace(question, attachment=attachment), journal
+    )
+
+
+def _piped_question(piped: str, domains: DomainFilter, journal: Journal) -> tuple[Question, DomainFilter]:
+    from webtui.answer.piped import searchable, telling_lines
+
+    text = _without_secrets(piped, journal)
+    if len(text) <= _LONGEST_PIPED_QUESTION and "\n" not in text:
+        text, domains = split_site_terms(text, domains)
+        question, query = Question(text, ""), searchable(text, text)
+    else:
+        opening = searchable(text[:_LONGEST_PIPED_QUESTION], text)
+        is_question = "?" in text[:_LONGEST_PIPED_QUESTION].partition("\n")[0]
+        told = telling_lines(text)
+        query = opening if not told else f"{opening.partition('?')[0]}? {told}" if is_question else told
+        question = Question(
+            "Answer the attached question, or explain the attached error.", "", attachment=text
+        )
+    if len(query) < 2:
+        raise UsageError("The piped text has no words to search for.", 'Put a question before the "-".')
+    if any(urls_in(text)):
+        journal.note("a URL in piped text is not read; type it in the question")
+    journal.question = query
+    return replace(question, query=query) if query == text else _searching_for(
+        query, question, journal
+    ), domains
+
+
+def _searching_for(query: str, question: Question, journal: Journal) -> Question:
+    if not question.urls:
+        journal.note(f'the query is "{query}"')
+    return replace(question, query=query)
+
+
+def _without_secrets(piped: str, journal: Journal) -> str:
+    from webtui.core.private import without_any_secret
+
+    text = clean(piped).strip()
+    if (safe := without_any_secret(text)) != text:
+        journal.note("secrets were removed from the piped text")
+    return safe

@@ -1,0 +1,70 @@
+"""What a `Fetch` request asks to have read."""
+
+from msgspec.structs import replace
+
+from webtui.answer.question import Question
+from webtui.background.deadline import Deadline
+from webtui.background.workers import Workers
+from webtui.config.schema import FetchConfig
+from webtui.core.errors import TimedOut, TooLarge, UsageError
+from webtui.core.journal import Journal
+from webtui.core.page import PIPED_URL, Document, Mode
+from webtui.core.text import one_line
+from webtui.engine.questions import page_question
+from webtui.engine.requests import Fetch
+from webtui.web.search.query import MAX_QUERY_CHARS
+
+
+def plan_reading(request: Fetch, journal: Journal) -> tuple[Mode, str, Question | None]:
+    """The mode, the terms to select by, and the question if there is a prompt."""
+    prompt = journal.question
+    if max(len(prompt), len(request.terms)) > MAX_QUERY_CHARS:
+        raise UsageError(f"A prompt or terms can have at most {MAX_QUERY_CHARS:,} characters.", "Shorten it.")
+    if request.refresh and request.offline:
+        raise UsageError("--refresh and --offline cannot be combined.", "Give one or the other.")
+    if (request.offset or 0) < 0:
+        raise UsageError("An offset cannot be negative.", "Start at 0.")
+
+    question = page_question(prompt) if prompt else None
+    given_terms = one_line(request.terms)
+    mode: Mode
+    if request.mode:
+        mode = request.mode
+    elif request.offset or not (given_terms or question):
+        mode = "truncated"
+    else:
+        mode = "full" if question and question.is_about_whole_page and not given_terms else "selective"
+
+    if request.offset and mode != "truncated":
+        journal.note(f"the offset was ignored, since the {mode} mode has no parts")
+    if given_terms and mode != "selective":
+        journal.note(f"the terms were ignored, since the {mode} mode selects nothing")
+    if question and mode != "full":
+        question = replace(question, is_about_whole_page=False)
+    return mode, given_terms or one_line(prompt), question
+
+
+async def piped_document(request: Fetch, config: FetchConfig, workers: Workers) -> Document:
+    from webtui.core.private import without_any_secret
+    from webtui.extract.media_types import format_of, real_type
+    from webtui.web.readers.conversion import convert_body
+
+    body = request.piped or b""
+    is_pdf = format_of(real_type(body, "")) == "pdf"
+    limit, setting = (config.max_pdf_bytes, "max_pdf_bytes") if is_pdf else (config.max_bytes, "max_bytes")
+    if len(body) > limit:
+        raise TooLarge(f"Standard input is over the limit of {limit:,} bytes.", f"Raise fetch.{setting}.")
+    try:
+        deadline = Deadline(config.timeout_seconds)
+        document = (await convert_body(workers, config.max_bytes, body, "", PIPED_URL, deadline)).document()
+    except TimeoutError:
+        message = f"Standard input was not converted within {config.timeout_seconds:g} s."
+        raise TimedOut(message, "Raise fetch.timeout_seconds.") from None
+
+    def for_a_model(page: Document) -> Document:
+        whole, readable = (each and for_a_model(each) for each in (page.whole, page.readable))
+        return replace(
+            page, markdown=without_any_secret(page.markdown), anchors={}, whole=whole, readable=readable
+        )
+
+    return for_a_model(document) if request.prompt.strip() else document
