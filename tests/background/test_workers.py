@@ -1,4 +1,8 @@
 import os
+import select
+import signal
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -39,3 +43,54 @@ async def test_a_process_that_dies_is_reported_and_replaced(run):
     with pytest.raises(Unreadable):
         await run(partial(os._exit, 1))
     assert await run(partial(abs, -1)) == 1
+
+
+async def test_no_file_stays_open_for_a_process_that_ended(run):
+    await run(os.getpid)
+    before = len(os.listdir("/dev/fd"))
+    for _ in range(3):
+        with pytest.raises(Unreadable):
+            await run(partial(os._exit, 1))
+    await run(os.getpid)
+    assert len(os.listdir("/dev/fd")) <= before
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+async def test_the_apps_long_work_leaves_a_core_free_and_keeps_its_priority():
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(usual)[:2])
+    workers = Workers(interactive=True)
+    try:
+        cores = [await workers.run(partial(os.sched_getaffinity, 0), n, Deadline(60)) for n in (10**6, 10**5)]
+        assert [len(each) for each in cores] == [1, 2]
+        assert await workers.run(partial(os.nice, 0), 10**6, Deadline(60)) == os.nice(0)
+    finally:
+        os.sched_setaffinity(0, usual)
+        await workers.close()
+
+
+# The worker says that it has started, and then never lets go of the interpreter's lock.
+STUCK_IN_C = """
+import asyncio, functools, sys
+from webtui.background import deadline, lifeline, workers
+
+lifeline.CLOSING_CAN_SIGNAL &= sys.argv[2] == "signal"
+stuck = f"import os; os.write(os.open({sys.argv[1]!r}, os.O_WRONLY), b'%d' % os.getpid()); sum(range(10**12))"
+asyncio.run(workers.Workers(False).run(functools.partial(exec, stuck), 10**6, deadline.Deadline(600)))
+"""
+
+
+@pytest.mark.parametrize("way", ["signal", "watcher"])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+def test_a_worker_in_mid_conversion_dies_with_its_parent(tmp_path, stop, way):
+    os.mkfifo(fifo := tmp_path / "worker")
+    with (
+        subprocess.Popen([sys.executable, "-c", STUCK_IN_C, fifo, way]) as parent,
+        fifo.open("rb", 0) as held,
+    ):
+        worker = int(held.read(20))
+        parent.send_signal(stop)
+        has_ended = select.select([held], [], [], 20)[0]  # its end of the pipe closes when it dies
+        if not has_ended:
+            os.kill(worker, signal.SIGKILL)
+        assert has_ended

@@ -11,25 +11,25 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import Self, TypeVar, cast
 
 from webtui.background.child import LENGTH_BYTES
 from webtui.background.deadline import Deadline
+from webtui.background.lifeline import Lifeline
 from webtui.core.errors import Unreadable
 
 Result = TypeVar("Result")
 PROCESSES = 2
 LARGE = 500_000  # characters; from here on, work always gets a process
-_LOWEST_PRIORITY = 19
 
 
 class Workers:
     def __init__(self, interactive: bool) -> None:
         """An interactive front has keys to answer meanwhile. A command has nothing else to do."""
+        self._interactive = interactive
         # Below this many characters, working in place beats starting a process.
         self._inline_below = 20_000 if interactive else LARGE
-        self._yields_processor = interactive and sys.platform != "win32"
-        self._idle: list[Process] = []
+        self._idle: list[_Worker] = []
         self._slots = asyncio.Semaphore(PROCESSES)
 
     async def run(
@@ -39,51 +39,86 @@ class Workers:
         if size < self._inline_below:
             return call()
         async with self._slots, deadline.running():
-            process = await self._free_process()
+            worker = await self._free_worker()
             try:
-                result, error = await _exchange(process, (call, max_memory))
+                worker.leave_a_core_free(self._interactive and size >= LARGE)
+                result, error = await worker.exchange((call, max_memory))
                 if isinstance(error, MemoryError):
                     raise error  # a process does not give such a heap back
             except BaseException as stop:
-                await _kill(process)
+                await worker.kill()
                 if isinstance(stop, asyncio.IncompleteReadError | ConnectionError):
                     message = "The process that was reading the page stopped without a result."
                     raise Unreadable(message, "The page may be damaged, or memory short.") from stop
                 raise
-        self._idle.append(process)
+        self._idle.append(worker)
         if error:
             raise error
         return cast(Result, result)
 
     async def close(self) -> None:
         while self._idle:
-            await _kill(self._idle.pop())
+            await self._idle.pop().kill()
 
-    async def _free_process(self) -> Process:
+    async def _free_worker(self) -> "_Worker":
         while self._idle:
-            if (process := self._idle.pop()).returncode is None:
-                return process
-        # -P keeps the working folder off the import path. A process group of its own keeps Ctrl+C
-        # from it; a session would too, but Linux then schedules it apart and ignores its priority.
+            if (worker := self._idle.pop()).is_alive:
+                return worker
+            await worker.kill()
+        return await _Worker.start()
+
+
+class _Worker:
+    def __init__(self, process: Process, lifeline: Lifeline) -> None:
+        self._process, self._lifeline = process, lifeline
+
+    @classmethod
+    async def start(cls) -> Self:
+        # -P keeps the working folder off the import path, and a process group of its own keeps Ctrl+C away.
         command = (sys.executable, "-P", "-m", "webtui.background.child")
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0
-        )
-        if self._yields_processor:
+        lifeline = Lifeline()
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *command,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                process_group=0,
+                pass_fds=lifeline.inherited,
+            )
+            with suppress(ProcessLookupError, PermissionError):  # it died at once, as `exchange` will find
+                lifeline.tie(process.pid)
+        except BaseException:
+            lifeline.cut()
+            raise
+        return cls(process, lifeline)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.returncode is None
+
+    def leave_a_core_free(self, wanted: bool) -> None:
+        """Keep long work from taking every core from the keys.
+
+        A low priority would do that too, but it starves while other programs are busy, and only root
+        can raise it again.
+        """
+        if sys.platform == "linux":
             with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
-        return process
+                cores = sorted(os.sched_getaffinity(0))
+                spared = 1 if wanted and 1 < len(cores) <= PROCESSES else 0
+                os.sched_setaffinity(self._process.pid, cores[spared:])
 
+    async def exchange(self, request: object) -> tuple[object, Exception | None]:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        requests.write(pickle.dumps(request))
+        await requests.drain()
+        length = int.from_bytes(await replies.readexactly(LENGTH_BYTES))
+        return cast(tuple[object, Exception | None], pickle.loads(await replies.readexactly(length)))
 
-async def _exchange(process: Process, request: object) -> tuple[object, Exception | None]:
-    assert process.stdin and process.stdout
-    process.stdin.write(pickle.dumps(request))
-    await process.stdin.drain()
-    length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
-    return cast(tuple[object, Exception | None], pickle.loads(await process.stdout.readexactly(length)))
-
-
-async def _kill(process: Process) -> None:
-    with suppress(ProcessLookupError):
-        process.kill()
-    await process.communicate()
+    async def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        self._lifeline.cut()
+        await self._process.communicate()
