@@ -113,12 +113,48 @@ def test_it_pauses_between_pages_as_robots_txt_asks(webtui, site, monkeypatch):
 
 
 def test_a_site_that_goes_down_stops_it_and_it_resumes(webtui, site):
-    url = site.serve("/", page("contents", *"abcdefg"))
+    def contents(exchange):
+        exchange.reply(page("contents", *"abcdefg"))
+
+    def down(exchange):
+        exchange.reply(status=500)
+
+    url = site.route("/", contents, down, contents)
     site.serve("/robots.txt", status=404)
-    site.otherwise = lambda exchange: exchange.reply(status=500)
-    assert webtui("library", "add", url).code == 1 and len(site.seen) == 7
+    site.otherwise = down
+    stopped = webtui("library", "add", url)
+    assert stopped.code == 1 and site.paths[2:] == ["/a", "/b", "/c", "/d", "/e", "/"]
+    assert f"{site.url('/e')} (status 500)" in stopped.err
     site.otherwise = lambda exchange: exchange.reply(page(exchange.seen.path))
     assert "8 pages" in webtui("library", "add", url).out
+
+
+def test_it_gets_past_a_broken_stretch_and_lists_what_failed(webtui, site):
+    broken = [site.serve(f"/broken{n}", status=500) for n in range(12)]
+    url = site.serve("/", page("contents", *broken, "gone", site.serve("/last", page("bananas"))))
+    result = webtui("library", "add", url)
+    assert (result.code, pages_kept(webtui)) == (0, 2)
+    assert all(f"{link} (status 500)" in result.err for link in broken)
+    assert f"{site.url('/gone')} (status 404)" in result.err
+    site.serve("/broken3", page("apples"))
+    assert "3 pages" in webtui("library", "add", url).out
+
+
+@pytest.mark.parametrize(("status", "stretch"), [(429, 7), (500, 25)])
+def test_a_resume_does_not_stop_where_the_last_run_did(webtui, site, status, stretch):
+    broken = [site.serve(f"/broken{n}", status=status) for n in range(stretch)]
+    url = site.serve("/", page("contents", *broken, site.serve("/last", page("bananas"))))
+    assert "run it again" in webtui("library", "add", url, "--max-pages", 2).err
+    assert "2 pages" in webtui("library", "add", url, "--max-pages", 2).out
+
+
+def test_a_no_store_site_is_kept_while_it_is_added_and_no_longer(webtui, tls_site, proxy, home):
+    tls_site.serve("/", article("Roses", "Roses want sun and water."), headers={"Cache-Control": "no-store"})
+    assert "1 page" in webtui("library", "add", "https://docs.test/").out
+    assert b"sun and water" not in home.settings().folders.cache_file.read_bytes()
+    assert "sun and water" in webtui("ask", "What do roses want?", "--offline").out
+    webtui("library", "remove", "https://docs.test/")
+    assert pages_kept(webtui) == 0
 
 
 def test_stopping_it_at_any_point_loses_no_finished_page(webtui, site):

@@ -125,8 +125,11 @@ def library() -> None:
     help="Stop at this many pages.",
 )
 @allow_http_option
+@click.option(
+    "--render", is_flag=True, help="Read every page with your browser, for a site that needs JavaScript."
+)
 @with_settings
-def add(settings: Settings, url: str, max_pages: int, allow_http: bool) -> int:
+def add(settings: Settings, url: str, max_pages: int, allow_http: bool, render: bool) -> int:
     """Read the pages under a URL's folder. Run it again to resume or refresh."""
     from webtui.cli.running import run_jobs
 
@@ -136,7 +139,7 @@ def add(settings: Settings, url: str, max_pages: int, allow_http: bool) -> int:
         if outcome.interrupted:
             output.say("the pages read so far are kept; run the command again to resume")
 
-    request = AddSite(url, max_pages, allow_http)
+    request = AddSite(url, max_pages, allow_http, render)
     return run_jobs(settings, lambda engine, listener: [engine.add_site(request, listener)], show)
 
 
