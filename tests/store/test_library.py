@@ -18,6 +18,7 @@ PAGES = {
     "code": "# `spawn(*, argv)`\n\n**Pass** [`argv[0]`](https://a.test/) as x \\* y or `a | b`.",
     "french": "# Réglages\n\nLe délai est réglé à trente secondes.",
 }
+DATES = {"english": "2014-03-09"}
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +27,8 @@ def search(tmp_path_factory):
     library = Library(store)
     library.begin_crawl("site", "site", 10)
     for name, text in PAGES.items():
-        library.record_visit(
-            "site", name, StoredPage(name, Document(name, "", text, "text/markdown"), 0, False), [], False
-        )
+        document = Document(name, "", text, "text/markdown", published=DATES.get(name))
+        library.record_visit("site", name, StoredPage(name, document, 0, False), [], False)
     yield lambda question: library.search(query_words(question), 3, lambda url: True)
     store.close()
 
@@ -61,3 +61,7 @@ def test_a_snippet_is_the_pages_own_text(search):
 )
 def test_quotes_hyphens_and_operators_are_just_text(search, query):
     assert search(query)[0].url == "english"
+
+
+def test_a_result_has_the_date_that_its_page_states(search):
+    assert [search(words)[0].date for words in ("recycled", "needle")] == ["2014-03-09", None]

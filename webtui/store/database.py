@@ -3,15 +3,19 @@
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from webtui.core.errors import StorageError
 from webtui.store.migrations import MIGRATIONS
-from webtui.store.sqlite import connect, is_damage, use_wal, writing
+from webtui.store.sqlite import connect, is_damage, is_unwritable, unusable, use_wal, writing
+
+WAIT_SECONDS = 10
+_SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
+_SHRINK_ON_DELETE = "PRAGMA auto_vacuum = FULL"
 
 
 class Store:
@@ -19,49 +23,131 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._log = Path(f"{path}-wal")
         self._db: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._connected(create=False) as db, db:
-            db.execute("BEGIN")
-            yield db
+        with self._in_use():
+            db = self._for_reading()
+            try:
+                with db:
+                    db.execute("BEGIN")
+                    yield db
+            finally:
+                if db is not self._db:
+                    db.close()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._connected(create=True) as db, writing(db):
+        with self._in_use(), writing(db := self._connection()):
             yield db
+
+    def delete(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        """A transaction that makes room, and so has to work on a full disk too."""
+        with self._in_use():
+            try:
+                with writing(db := self._connection()):
+                    work(db)
+            except sqlite3.OperationalError as error:
+                if not is_unwritable(error):
+                    raise
+                try:
+                    self._write_in_place(work)
+                except sqlite3.OperationalError:
+                    raise error from None
+
+    def bytes_on_disk(self) -> int:
+        size = 0
+        for file in (self.path, self._log):
+            with suppress(OSError):
+                size += file.stat().st_size
+        return size
+
+    def give_space_back(self) -> None:
+        with self._in_use():
+            db = self._connection()
+            # A store from 0.1 keeps what is deleted as free pages, until it is rebuilt once.
+            if db.execute("PRAGMA freelist_count").fetchone()[0]:
+                db.executescript(f"{_SHRINK_ON_DELETE}; VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
-            if self._db:
-                self._db.close()
-            self._db = None
+            self._disconnect()
 
     @contextmanager
-    def _connected(self, create: bool) -> Iterator[sqlite3.Connection]:
+    def _in_use(self) -> Iterator[None]:
         with self._lock:
             try:
-                if self._db is None and (create or self.path.exists()):
-                    self._db = self._open(connect(self.path, wait_seconds=20))
-                # Looking into a store that is not there finds it empty, and creates no file.
-                db = self._db or self._open(sqlite3.connect(":memory:", isolation_level=None))
-                try:
-                    yield db
-                finally:
-                    if db is not self._db:
-                        db.close()
+                yield
             except (sqlite3.Error, OSError, zlib.error, msgspec.DecodeError) as error:
-                raise self._explain(error) from error
+                if is_damage(error) or isinstance(error, zlib.error | msgspec.DecodeError):
+                    raise StorageError(
+                        f"The store {self.path} is damaged ({error}), and was left untouched.",
+                        "Restore it from a backup, or move it away to start a new one.",
+                    ) from error
+                raise unusable("store", self.path, error) from error
 
-    def _open(self, db: sqlite3.Connection) -> sqlite3.Connection:
+    def _connection(self) -> sqlite3.Connection:
+        self._db = self._db or self._prepared(connect(self.path, WAIT_SECONDS))
+        return self._db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _for_reading(self) -> sqlite3.Connection:
+        if not self._db and not self.bytes_on_disk():  # it is empty, and looking into it creates no file
+            return self._prepared(sqlite3.connect(":memory:", isolation_level=None))
         try:
-            version = self._version(db)
+            return self._connection()
+        except sqlite3.OperationalError as error:
+            if not is_unwritable(error):
+                raise
+        # Sharing the file with other processes needs room on the disk, even to read it.
+        if self.bytes_on_disk() > self.path.stat().st_size:  # part of it is still in the log
+            return self._unshared(connect(self.path, WAIT_SECONDS))
+        as_it_is = f"{self.path.absolute().as_uri()}?immutable=1"
+        return self._unshared(sqlite3.connect(as_it_is, uri=True, isolation_level=None))
+
+    def _write_in_place(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        """With no room for a log, the changes wait in memory, and overwrite the file in one go.
+
+        Leaving the log rewrites the file's header first. So a file system on which overwriting needs
+        room too refuses before anything else has changed.
+        """
+        self._disconnect()
+        with closing(self._unshared(connect(self.path, wait_seconds=1))) as db:
+            db.executescript(f"{_SETTINGS}; PRAGMA cache_spill = OFF; PRAGMA journal_mode = MEMORY")
+            try:
+                db.execute("PRAGMA max_page_count = 1")  # SQLite takes this as "no more than there are"
+                with writing(db):
+                    work(db)
+            finally:
+                use_wal(db)
+
+    def _unshared(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        try:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if self._version(db) < len(MIGRATIONS):
+                raise StorageError(
+                    f"The store {self.path} has to be set up, and cannot be written.",
+                    "Check the disk's free space and the folder's permissions.",
+                )
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def _prepared(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        try:
+            if not (version := self._version(db)):
+                db.execute(_SHRINK_ON_DELETE)
             use_wal(db)
-            db.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
-            )
+            db.executescript(_SETTINGS)
             if version < len(MIGRATIONS):
                 with writing(db):
                     # Another process may have migrated while this one waited for the lock.
@@ -82,14 +168,3 @@ class Store:
                 "Upgrade webtui, or set WEBTUI_HOME to another folder.",
             )
         return version
-
-    def _explain(self, error: Exception) -> StorageError:
-        if is_damage(error) or isinstance(error, zlib.error | msgspec.DecodeError):
-            return StorageError(
-                f"The store {self.path} is damaged ({error}), and was left untouched.",
-                "Restore it from a backup, or move it away to start a new one.",
-            )
-        return StorageError(
-            f"The store {self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-            "Check the disk's free space and the folder's permissions.",
-        )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from webtui.core.page import Document
 from webtui.store.mapping import document_from, document_record
-from webtui.store.records import DocumentRecord, pack, unpack
+from webtui.store.records import DatesRecord, DocumentRecord, pack, unpack
 
 
 def save_document(db: sqlite3.Connection, document: Document) -> int:
@@ -17,8 +17,17 @@ def save_document(db: sqlite3.Connection, document: Document) -> int:
 
 
 def load_document(db: sqlite3.Connection, document_id: int) -> Document:
-    (body,) = db.execute("SELECT body FROM documents WHERE id = ?", (document_id,)).fetchone()
-    return document_from(unpack(body, DocumentRecord))
+    return document_from(unpack(_body(db, document_id), DocumentRecord))
+
+
+def stated_date(db: sqlite3.Connection, document_id: int) -> str | None:
+    dates = unpack(_body(db, document_id), DatesRecord)
+    return dates.published or dates.updated
+
+
+def bytes_of_documents(db: sqlite3.Connection, document_ids: Iterable[int]) -> int:
+    query = "SELECT total(length(body)) FROM documents WHERE id = ?"
+    return sum(int(db.execute(query, (document_id,)).fetchone()[0]) for document_id in document_ids)
 
 
 def release_documents(db: sqlite3.Connection, document_ids: Iterable[int]) -> None:
@@ -29,3 +38,7 @@ def release_documents(db: sqlite3.Connection, document_ids: Iterable[int]) -> No
         AND NOT EXISTS (SELECT 1 FROM pages WHERE document_id = :id)""",
         [{"id": document_id} for document_id in document_ids],
     )
+
+
+def _body(db: sqlite3.Connection, document_id: int) -> bytes:
+    return bytes(db.execute("SELECT body FROM documents WHERE id = ?", (document_id,)).fetchone()[0])

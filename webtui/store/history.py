@@ -1,7 +1,9 @@
 """Saved threads, turn by turn, each with the pages that it read."""
 
 import sqlite3
+import threading
 import time
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,6 +16,7 @@ from webtui.store.documents import load_document, release_documents, save_docume
 from webtui.store.mapping import answer_record, turn_from, turn_record
 from webtui.store.page_index import keep_page, release_pages
 from webtui.store.records import TurnRecord, pack, unpack
+from webtui.store.trimming import NO_PAGE, trim
 
 _SUMMARIES = """SELECT id, title, updated_at, (SELECT count(*) FROM turns WHERE thread_id = threads.id)
     FROM threads {where} ORDER BY updated_at DESC LIMIT :limit"""
@@ -24,32 +27,39 @@ class History:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._beginning = threading.Lock()
 
-    def begin_turn(self, thread: Thread, question: str) -> int:
+    def begin_turn(self, thread: Thread, question: str, asked_at: float | None = None) -> int:
         """Save the question as an interrupted turn, which is what it stays if the process dies."""
         now = time.time()
-        with self._store.writing() as db:
-            thread_id = thread.id
-            if not db.execute("UPDATE threads SET updated_at = ? WHERE id = ?", (now, thread_id)).rowcount:
-                thread_id = db.execute("INSERT INTO threads VALUES (NULL, ?, ?)", (question, now)).lastrowid
-            begun = pack(turn_record(Outcome(question, now, interrupted=True)))
-            turn_id = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (thread_id, begun)).lastrowid or 0
-            db.execute(
-                "INSERT INTO turn_index (rowid, text) VALUES (?, ?)", (turn_id, fulltext.indexed(question))
-            )
-        thread.id = thread_id
+        begun = turn_record(Outcome(question, asked_at or now, interrupted=True))
+        # Two questions asked at once in a new thread must not each start one.
+        with self._beginning:
+            with self._store.writing() as db:
+                thread_id = thread.id
+                if not db.execute(
+                    "UPDATE threads SET updated_at = ? WHERE id = ?", (now, thread_id)
+                ).rowcount:
+                    row = (question, now)
+                    thread_id = db.execute("INSERT INTO threads VALUES (NULL, ?, ?)", row).lastrowid
+                turn_id = db.execute("INSERT INTO turns VALUES (NULL, ?, '')", (thread_id,)).lastrowid or 0
+                db.execute("INSERT INTO turn_index (rowid, text) VALUES (?, '')", (turn_id,))
+                _save_turn(db, turn_id, begun)
+            thread.id = thread_id
         return turn_id
 
     def end_turn(self, turn_id: int, outcome: Outcome) -> None:
-        read = [(source, source.reading.document) for source in outcome.sources if source.reading]
+        read = [(source, source.reading) for source in outcome.sources if source.reading]
         with self._store.writing() as db:
             if not _save_turn(db, turn_id, turn_record(outcome)):
                 return  # its thread was deleted meanwhile
-            for source, document in read:
-                row = (turn_id, source.n, document.url, save_document(db, document))
+            for source, reading in read:
+                document = reading.document
+                url = NO_PAGE if reading.original_chars else document.url
+                row = (turn_id, source.n, url, save_document(db, document))
                 db.execute("INSERT INTO turn_sources VALUES (?, ?, ?, ?)", row)
                 if source.indexable:
-                    keep_page(db, document.url, document, source.fetched_at or 0, private=False)
+                    keep_page(db, url, document, source.fetched_at or 0, private=False)
 
     def replace_answer(self, thread_id: int, started_at: float, answer: Answer) -> None:
         """Save that the turn which started then now shows more of its excerpts."""
@@ -88,19 +98,36 @@ class History:
                 sources = db.execute("SELECT n, document_id FROM turn_sources WHERE turn_id = ?", (turn_id,))
                 documents = {n: load_document(db, document_id) for n, document_id in sources.fetchall()}
                 turns.append(turn_from(unpack(data, TurnRecord), documents))
-        return Thread(thread_id, turns)
+        # A prompt about a page is saved only once the page is read, which a later question can overtake.
+        return Thread(thread_id, sorted(turns, key=lambda turn: turn.started_at))
 
     def delete(self, thread_id: int) -> None:
         """Remove a thread, and the pages that only it kept."""
-        with self._store.writing() as db:
-            turn_ids = _turn_ids(db, thread_id)
-            query = "SELECT url, document_id FROM turn_sources JOIN turns ON id = turn_id WHERE thread_id = ?"
-            sources = db.execute(query, (thread_id,)).fetchall()
-            db.executemany("DELETE FROM turn_index WHERE rowid = ?", [(turn_id,) for turn_id in turn_ids])
-            db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")  # or it keeps the words
-            db.execute("DELETE FROM threads WHERE id = ?", (thread_id,))
-            release_pages(db, {url for url, _ in sources})
-            release_documents(db, {document_id for _, document_id in sources})
+        self._store.delete(partial(_delete_thread, thread_id))
+
+    def thread_count(self) -> int:
+        with self._store.reading() as db:
+            return int(db.execute("SELECT count(*) FROM threads").fetchone()[0])
+
+    def megabytes(self) -> float:
+        """The whole store's size on disk. This does not block."""
+        return self._store.bytes_on_disk() / 1e6
+
+    def trim(self, max_megabytes: float) -> float:
+        """Drop the oldest page copies until the store fits. Returns the megabytes that remain."""
+        return trim(self._store, max_megabytes * 1e6) / 1e6
+
+
+def _delete_thread(thread_id: int, db: sqlite3.Connection) -> None:
+    turn_ids = _turn_ids(db, thread_id)
+    query = "SELECT url, document_id FROM turn_sources JOIN turns ON id = turn_id WHERE thread_id = ?"
+    sources = db.execute(query, (thread_id,)).fetchall()
+    # The indexes grow before they shrink, so they come after what frees room for them.
+    db.execute("DELETE FROM threads WHERE id = ?", (thread_id,))
+    release_documents(db, {document_id for _, document_id in sources})
+    release_pages(db, {url for url, _ in sources})
+    db.executemany("DELETE FROM turn_index WHERE rowid = ?", [(turn_id,) for turn_id in turn_ids])
+    db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")  # or it keeps the words
 
 
 def _turn_ids(db: sqlite3.Connection, thread_id: int) -> list[int]:

@@ -13,7 +13,7 @@ from webtui.core.page import Document
 from webtui.core.text import one_line
 from webtui.store import fulltext
 from webtui.store.database import Store
-from webtui.store.documents import load_document
+from webtui.store.documents import load_document, stated_date
 from webtui.store.page_index import keep_page, release_pages
 from webtui.store.page_search import best_pages
 
@@ -25,6 +25,7 @@ class StoredPage(Struct, frozen=True):
     document: Document
     fetched_at: float
     private: bool
+    """From a private address or marked no-store, so it stays only as long as its site does."""
 
 
 class Site(Struct, frozen=True):
@@ -49,7 +50,12 @@ class Library:
             return []
         with self._store.reading() as db:
             return [
-                Hit(page.title, page.url, _snippet(db, " OR ".join(terms), page.best_section))
+                Hit(
+                    page.title,
+                    page.url,
+                    _snippet(db, " OR ".join(terms), page.best_section),
+                    stated_date(db, page.document_id),
+                )
                 for page in best_pages(db, terms, limit, wanted)
             ]
 
@@ -74,11 +80,13 @@ class Library:
             return [Site(*row) for row in rows]
 
     def remove_site(self, site: str) -> None:
-        with self._store.writing() as db:
+        def remove(db: sqlite3.Connection) -> None:
             query = "SELECT site_pages.url FROM site_pages JOIN sites ON id = site_id WHERE sites.url = ?"
             urls = [url for (url,) in db.execute(query, (site,))]
             db.execute("DELETE FROM sites WHERE url = ?", (site,))
             release_pages(db, urls)
+
+        self._store.delete(remove)
 
     def begin_crawl(self, site: str, start: str, max_pages: int) -> dict[str, LinkState]:
         """Each known link's state. An unfinished crawl goes on, and a finished one starts over."""
@@ -91,11 +99,8 @@ class Library:
             counts = dict(
                 db.execute("SELECT state, count(*) FROM site_links WHERE site_id = ? GROUP BY 1", (site_id,))
             )
-            resuming = "waiting" in counts and counts.get("read", 0) < max_pages
-            db.execute(
-                "UPDATE site_links SET state = 'waiting' WHERE site_id = ? AND NOT (? AND state = 'read')",
-                (site_id, resuming),
-            )
+            if "waiting" not in counts or counts.get("read", 0) >= max_pages:
+                db.execute("UPDATE site_links SET state = 'waiting' WHERE site_id = ?", (site_id,))
             return dict(
                 db.execute("SELECT url, state FROM site_links WHERE site_id = ? ORDER BY rowid", (site_id,))
             )

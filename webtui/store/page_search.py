@@ -21,6 +21,7 @@ _SCORED = """SELECT rowid, -bm25(page_index, 2, 2, 1) AS score FROM page_index
 class RankedPage(Struct):
     url: str
     title: str
+    document_id: int
     best_section: int
     score: float = 0
     sections: int = 0
@@ -38,11 +39,12 @@ def best_pages(
             if (page_id := section // SECTIONS_PER_PAGE) in unwanted:
                 continue
             if page_id not in pages:
-                url, title = db.execute("SELECT url, title FROM pages WHERE id = ?", (page_id,)).fetchone()
+                query = "SELECT url, title, document_id FROM pages WHERE id = ?"
+                url, title, document_id = db.execute(query, (page_id,)).fetchone()
                 if not wanted(url):
                     unwanted.add(page_id)
                     continue
-                pages[page_id] = RankedPage(url, title, section)
+                pages[page_id] = RankedPage(url, title, document_id, section)
             page = pages[page_id]
             page.score += score * _WORTH_OF_NEXT_SECTION**page.sections
             page.sections += 1

@@ -30,6 +30,13 @@ class DocumentRecord(Record, frozen=True):
     readable: "DocumentRecord | None" = None
 
 
+class DatesRecord(Record, frozen=True):
+    """The part of a `DocumentRecord` that a search result shows."""
+
+    published: str | None = None
+    updated: str | None = None
+
+
 class ReadingRecord(Record, frozen=True):
     document: DocumentRecord
     """Empty, since the document has a row of its own."""
@@ -123,7 +130,7 @@ class TurnRecord(Record, frozen=True):
     interrupted: bool
 
 
-Row = TypeVar("Row", DocumentRecord, TurnRecord)
+Row = TypeVar("Row", DocumentRecord, DatesRecord, TurnRecord)
 
 
 def pack(record: DocumentRecord | TurnRecord) -> bytes:

@@ -1,10 +1,15 @@
 """Opening a SQLite file that is private to the user and shared between webtui processes."""
 
+import errno
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from webtui.core.errors import StorageError
+
+_SIDE_FILE_BYTES = 32_768  # what SQLite writes beside a file merely to open it
 
 
 def connect(path: Path, wait_seconds: float) -> sqlite3.Connection:
@@ -21,7 +26,7 @@ def use_wal(db: sqlite3.Connection) -> None:
             db.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or not patience:
+            if not is_locked(error) or not patience:
                 raise
             time.sleep(0.02)
 
@@ -35,5 +40,45 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def is_damage(error: Exception) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_locked(error: Exception) -> bool:
+    return _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def is_unwritable(error: Exception) -> bool:
+    """A full disk or quota is reported as any of these, depending on which file met it."""
+    return _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+
+
+def unusable(what: str, path: Path, error: Exception) -> StorageError:
+    """`what` is "cache" or "store"."""
+    if is_locked(error):
+        return StorageError(
+            f"The {what} {path} is locked: another program is writing to it.",
+            "Try again, or close the other webtui or database tool that holds it.",
+        )
+    if _is_disk_full(path, error):
+        return StorageError(
+            f"The {what} {path} cannot be written: its disk is full.",
+            "Make room. `webtui cache clear` works on a full disk.",
+        )
+    return StorageError(
+        f"The {what} {path} cannot be used: {getattr(error, 'strerror', None) or error}.",
+        "Check the disk's free space and the folder's permissions.",
+    )
+
+
+def _is_disk_full(path: Path, error: Exception) -> bool:
+    if _code(error) == sqlite3.SQLITE_FULL or getattr(error, "errno", None) == errno.ENOSPC:
+        return True
+    import shutil
+
+    with suppress(OSError):
+        return is_unwritable(error) and shutil.disk_usage(path.parent).free < _SIDE_FILE_BYTES
+    return False
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
