@@ -13,7 +13,6 @@ from webtui.core.errors import (
     ConfigError,
     HttpStatusError,
     NetworkError,
-    StorageError,
     TimedOut,
     TooLarge,
     TooManyRedirects,
@@ -107,10 +106,7 @@ class FileDownload:
             return status in (200, 206)
 
         def keep(piece: bytes) -> None:
-            try:
-                part.write(piece)
-            except OSError as error:  # or the transport would blame the network
-                raise cannot_write(self._part.parent, error) from error
+            part.write(piece)
             stall.reschedule(asyncio.get_running_loop().time() + self._stall_seconds)
             self._on_bytes(part.tell())
 
@@ -133,10 +129,3 @@ class FileDownload:
         except TooLarge as error:
             raise NetworkError(f"{url.host} sent more than {self._file.name} holds.", TRY_AGAIN) from error
         return reply.status, reply.headers.get("location"), reply.private
-
-
-def cannot_write(folder: Path, error: OSError) -> StorageError:
-    return StorageError(
-        f"The ranking model cannot be saved in {folder}: {error.strerror}.",
-        "Make room there, or set WEBTUI_MODELS to a folder that you can write to.",
-    )

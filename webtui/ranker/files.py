@@ -27,7 +27,6 @@ WEIGHTS = ModelFile(
     "model.safetensors", 90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"
 )
 DOWNLOAD_SIZE = f"{WEIGHTS.size / 1e6:.0f} MB"
-DAMAGED = "a file does not have its hash"
 
 
 class ModelFolder:
@@ -48,10 +47,12 @@ class ModelFolder:
         return self.path / f"{_GRAPH_PREFIX}{sha256[:16]}.onnx"
 
     def intact_graph(self) -> Path | None:
+        """A changed byte among the weights would load, and rank badly with no sign of it."""
         return next((path for path in self.graphs() if path == self.graph_with(sha256_of(path))), None)
 
-    def is_intact(self) -> bool:
-        return TOKENIZER.matches(self.tokenizer) and self.intact_graph() is not None
+    def checked_graph(self) -> Path | None:
+        """The graph to load, if it and the tokenizer are both intact."""
+        return self.intact_graph() if TOKENIZER.matches(self.tokenizer) else None
 
     def is_begun(self) -> bool:
         """Whether a download has left anything here."""
@@ -67,5 +68,8 @@ class ModelFolder:
 
 
 def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while piece := file.read(1 << 23):  # large: on a thread, each piece waits for the interpreter's lock
+            digest.update(piece)
+    return digest.hexdigest()

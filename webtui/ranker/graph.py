@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from safetensors import safe_open
 
 _LAYERS, _HEADS, _EPSILON = 6, 12, 1e-12
@@ -15,8 +15,9 @@ def build_graph(weights: Path) -> bytes:
     """The graph takes one pair's `ids` and `types`, and gives its score."""
     graph = _Graph(weights)
     tables = [f"bert.embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type")]
-    embeddings = [*map(graph.tensor, tables), *graph.parameters("bert.embeddings.LayerNorm")]
-    x = graph.node("EmbedLayerNormalization", "ids", "types", *embeddings, epsilon=_EPSILON)
+    embeddings = [graph.constant(name, graph.tensor(name)) for name in tables]
+    scaling = graph.parameters("bert.embeddings.LayerNorm")
+    x = graph.node("EmbedLayerNormalization", "ids", "types", *embeddings, *scaling, epsilon=_EPSILON)
     graph.model.graph.node[-1].output.append("unused_mask")  # the operator insists on a second output
     for layer in range(_LAYERS):
         x = _encoder_layer(graph, x, f"bert.encoder.layer.{layer}", is_last=layer == _LAYERS - 1)
@@ -43,7 +44,7 @@ class _Graph:
     """Each method that adds nodes returns the name of their output."""
 
     def __init__(self, weights: Path) -> None:
-        self._weights = safe_open(weights, "numpy")
+        self._weights = weights
         inputs = [
             helper.make_tensor_value_info(name, TensorProto.INT32, [1, "tokens"]) for name in ("ids", "types")
         ]
@@ -54,10 +55,19 @@ class _Graph:
         )
 
     def tensor(self, name: str) -> np.ndarray:
-        return np.asarray(self._weights.get_tensor(name))
+        with safe_open(self._weights, "numpy") as file:  # while it is open, all that was read stays in memory
+            return np.asarray(file.get_tensor(name))
 
     def parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    def constant(self, name: str, array: np.ndarray) -> str:
+        # Made in place: `numpy_helper.from_array` would copy the 47 MB of word embeddings once more.
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        self.model.graph.initializer.add(
+            name=name, data_type=kind, dims=array.shape, raw_data=array.tobytes()
+        )
+        return name
 
     def node(
         self, operator: str, *inputs: str | np.ndarray, domain: str = _FUSED, **attributes: float
@@ -65,10 +75,10 @@ class _Graph:
         """Arrays among the inputs become constants."""
         graph = self.model.graph
         output = f"n{len(graph.node)}"
-        names = [each if isinstance(each, str) else f"{output}.{at}" for at, each in enumerate(inputs)]
-        for name, each in zip(names, inputs, strict=True):
-            if not isinstance(each, str):
-                graph.initializer.append(numpy_helper.from_array(each, name))
+        names = [
+            each if isinstance(each, str) else self.constant(f"{output}.{at}", each)
+            for at, each in enumerate(inputs)
+        ]
         graph.node.append(helper.make_node(operator, names, [output], None, None, domain, None, **attributes))
         return output
 

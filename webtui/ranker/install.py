@@ -8,9 +8,10 @@ from filelock import FileLock, Timeout
 
 from webtui.background.threads import in_thread
 from webtui.config.settings import Settings
+from webtui.core.errors import StorageError
 from webtui.core.journal import Journal
 from webtui.core.url import Url
-from webtui.ranker.download import FileDownload, cannot_write, hub_url
+from webtui.ranker.download import FileDownload, hub_url
 from webtui.ranker.files import DOWNLOAD_SIZE, TOKENIZER, WEIGHTS, ModelFolder
 from webtui.ranker.process import ModelProcess
 from webtui.web.transport.pool import Transport
@@ -36,17 +37,20 @@ async def install(
 
     stall_seconds = settings.config.fetch.timeout_seconds
     try:
-        if await in_thread(folder.is_intact):
+        if await in_thread(folder.checked_graph):
             return
         async with _sole_use_of(folder, journal):
             await FileDownload(TOKENIZER, folder.path, transport, announce, show, stall_seconds).run()
             if not await in_thread(folder.intact_graph):
                 await FileDownload(WEIGHTS, folder.path, transport, announce, show, stall_seconds).run()
                 journal.progress("Preparing the ranking model")
-                await (await ModelProcess.start("build", folder)).close()
+                await (await ModelProcess.start("build", folder.path.parent)).close()
             folder.weights.unlink(missing_ok=True)
     except OSError as error:
-        raise cannot_write(folder.path, error) from error
+        raise StorageError(
+            f"The ranking model cannot be saved in {folder.path}: {error.strerror}.",
+            "Make room there, or set WEBTUI_MODELS to a folder that you can write to.",
+        ) from error
 
 
 @asynccontextmanager

@@ -10,10 +10,10 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, Self
 
 from webtui.core.text import shorten
-from webtui.ranker.files import ModelFolder
 
 _PATIENCE_SECONDS = 60
 _MAX_CHARS = 4000  # of a question or a passage: far more than the tokens that the model reads
@@ -31,9 +31,9 @@ class ModelProcess:
         """Replies still to come. A cancelled job leaves its own behind, and the model stays loaded."""
 
     @classmethod
-    async def start(cls, task: Literal["build", "score"], folder: ModelFolder) -> Self:
+    async def start(cls, task: Literal["build", "score"], *paths: Path) -> Self:
         """Returns once the graph is built or loaded."""
-        command = (sys.executable, "-P", "-m", "webtui.ranker.child", task, folder.path.parent)
+        command = (sys.executable, "-P", "-m", "webtui.ranker.child", task, *paths)
         try:
             process = await asyncio.create_subprocess_exec(
                 *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0, limit=1 << 24

@@ -11,7 +11,7 @@ from webtui.config.settings import CurrentSettings
 from webtui.core.errors import ModelFailed, WebtuiError
 from webtui.core.journal import Journal
 from webtui.policy.rules import Policy
-from webtui.ranker.files import DAMAGED, DOWNLOAD_SIZE, WEIGHTS, ModelFolder
+from webtui.ranker.files import DOWNLOAD_SIZE, WEIGHTS, ModelFolder
 from webtui.ranker.permission import check_asked, check_unasked
 from webtui.ranker.process import ModelProcess, ModelStopped
 from webtui.web.transport.pool import Transport
@@ -124,10 +124,12 @@ def _check_packages() -> None:
 
 async def _load(folder: ModelFolder) -> ModelProcess | ModelFailed:
     try:
-        return await ModelProcess.start("score", folder)
-    except ModelStopped as stop:
-        if str(stop) == DAMAGED:
+        if not (graph := await in_thread(folder.checked_graph)):
             return ModelFailed("The ranking model is damaged.", "`webtui setup` downloads it again.")
+        return await ModelProcess.start("score", graph, folder.tokenizer)
+    except OSError as error:
+        return ModelFailed(f"{error.filename} cannot be read: {error.strerror}.", "Check its permissions.")
+    except ModelStopped as stop:
         return ModelFailed(f"The ranking model will not load: {stop}.", _WORDS_ONLY)
 
 
