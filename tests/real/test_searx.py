@@ -70,3 +70,8 @@ def test_with_the_site_down_the_snippets_answer(webtui, searx, nginx):
     result = webtui("ask", "negative returncode", "--json").json
     assert result["ok"] and "snippet" in result["answer"]["text"]
     assert {source["status"] for source in result["sources"]} == {"snippet"}
+
+
+def test_an_engine_that_does_not_know_site_terms_is_asked_without_them(webtui, searx):
+    results = webtui("search", "socket", "--allow-domain", "127.0.0.1", "--json").json["results"]
+    assert results and [search["q"] for search in searx.searches][:2] == ["socket site:127.0.0.1", "socket"]

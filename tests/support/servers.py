@@ -156,15 +156,42 @@ class Proxy(Site):
     def answer(self, exchange):
         if exchange.command != "CONNECT":
             return self.site.answer(exchange)
+        exchange.raw(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        return self.relay(exchange.connection)
+
+    def relay(self, client):
         with socket.create_connection(("127.0.0.1", self.site.port)) as upstream, suppress(OSError):
-            exchange.raw(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            other = {exchange.connection: upstream, upstream: exchange.connection}
+            other = {client: upstream, upstream: client}
             while not self.closing.is_set():
                 for ready in select.select(list(other), [], [], 0.1)[0]:
                     if not (data := ready.recv(65536)):
-                        return None
+                        return
                     other[ready].sendall(data)
-        return None
+
+
+class Socks(Proxy):
+    """The same in SOCKS5. `asked` lists the hosts and ports, and `logins` the users and passwords."""
+
+    def __init__(self, site):
+        super().__init__(site)
+        self.asked, self.logins = [], []
+
+    def url(self, scheme="socks5h", login=""):
+        return f"{scheme}://{login and login + '@'}127.0.0.1:{self.port}"
+
+    def finish_request(self, client, address):
+        def read(count):
+            return client.recv(count, socket.MSG_WAITALL)
+
+        method = read(read(2)[1])[-1]
+        client.sendall(bytes([5, method]))
+        if method == 2:
+            self.logins.append((read(read(2)[1]).decode(), read(read(1)[0]).decode()))
+            client.sendall(b"\x01\x00")
+        host = read(read(1)[0]).decode() if read(4)[3] == 3 else socket.inet_ntoa(read(4))
+        self.asked.append((host, int.from_bytes(read(2))))
+        client.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        self.relay(client)
 
 
 class Searxng(Site):

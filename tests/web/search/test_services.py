@@ -133,3 +133,21 @@ def test_ddgs(webtui, site, home, monkeypatch):
     assert webtui("search", "widgets", "--json").error["code"] == "search_failed"
     monkeypatch.setattr(ddgs, "find_spec", lambda name: None)
     assert "[ddgs] extra" in webtui("search", "widgets").err
+
+
+def test_a_request_has_what_searxngs_limiter_wants_and_its_refusal_says_what_to_set(webtui, search):
+    search.serve("/search", status=429)
+    assert "pass_ip" in webtui("search", "widgets", "--json").error["hint"]
+    headers = search.seen[0].headers
+    assert "text/html" in headers["Accept"] and "en" in headers["Accept-Language"]
+    assert "gzip" in headers["Accept-Encoding"] and headers["User-Agent"].startswith("webtui/")
+
+
+@pytest.mark.parametrize("status", [403, 429])
+def test_wikipedias_refusal_names_the_contact_even_as_a_fallback(webtui, service, search, home, status):
+    service("wikipedia").serve("/w/api.php", status=status)
+    search.serve("/search", status=500)
+    home.configure(search={"backends": ["searxng", "wikipedia"]})
+    assert "fetch.contact" in webtui("search", "widgets", "--json").error["message"]
+    home.configure(fetch={"contact": "ann@docs.test"})
+    assert "fetch.contact" not in webtui("search", "widgets").err

@@ -14,9 +14,12 @@ class Backends:
 
     def service(self, name: str, config: Config, journal: Journal) -> SearchBackend:
         # Loaded here, since a fetch needs none of them.
+        from webtui.web.search.brave import Brave
         from webtui.web.search.claude import ClaudeSearch
         from webtui.web.search.ddgs import Ddgs
-        from webtui.web.search.services import Brave, Searxng, Tavily, Wikipedia
+        from webtui.web.search.searxng import Searxng
+        from webtui.web.search.tavily import Tavily
+        from webtui.web.search.wikipedia import Wikipedia
 
         if name == "anthropic":
             return ClaudeSearch(config, self._models, journal)

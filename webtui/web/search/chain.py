@@ -17,8 +17,9 @@ from webtui.passages.words import query_words
 from webtui.policy.rules import Decision
 from webtui.web.search.backends import Backends
 from webtui.web.search.choice import backend_names
-from webtui.web.search.query import DEFAULT_LIMIT, Found, Query, Statement, with_year
+from webtui.web.search.query import DEFAULT_LIMIT, Found, NothingOrBlocked, Query, Statement, with_year
 from webtui.web.search.result_filter import ResultFilter
+from webtui.web.search.wording import ABILITIES, wordings
 
 MAX_PAGES = 5
 
@@ -40,10 +41,9 @@ class SearchChain:
         names = backend_names(self._config, offline)
         failures: dict[str, WebtuiError] = {}
         for name in names:
-            sent = query if name == "library" else self._dated(query)
             results = ResultFilter(query.domains, self._decide, stored=name == "library")
             try:
-                found = await self._try(name, sent, results)
+                sent, found = await self._ask(name, query, results)
             except (SearchFailed, FetchError, ModelFailed, StorageError) as error:
                 failures[name] = error
                 if name != names[-1]:
@@ -56,16 +56,37 @@ class SearchChain:
                 return found
         raise _failure(names, failures)
 
-    def _dated(self, query: Query) -> Query:
-        if (text := with_year(query.text, date.today().year)) != query.text:
-            self._journal.note(f'the query was sent as "{text}"')
-        return replace(query, text=text)
+    async def _ask(self, name: str, query: Query, results: ResultFilter) -> tuple[Query, Found]:
+        """Try one back end with each wording in turn, and give the last that was sent."""
+        dated = query if name == "library" else replace(query, text=with_year(query.text, date.today().year))
+        outcome: tuple[Query, Found] | NothingOrBlocked
+        for wording in wordings(dated, name):
+            if wording.is_last_resort and results.withheld:
+                break  # the words did find pages, only none that may be shown
+            if wording.note:
+                self._journal.note(wording.note)
+            elif wording.query.text != query.text:
+                self._journal.note(f'the query was sent as "{wording.query.text}"')
+            try:
+                outcome = wording.query, await self._try(name, wording.query, results)
+            except NothingOrBlocked as error:
+                outcome = error
+            if results.kept:
+                break
+        if isinstance(outcome, NothingOrBlocked):
+            raise outcome
+        return outcome
 
     async def _try(self, name: str, query: Query, results: ResultFilter) -> Found:
         self._check()
         self._journal.progress(f'searching {name} for "{query.text}"')
         started = time.monotonic()
-        facts: dict[str, object] = {"backend": name, "sites": str(query.domains)}
+        facts: dict[str, object] = {
+            "backend": name,
+            "sites": str(query.domains),
+            "site_terms": query.site_terms or None,
+            "since": query.since if ABILITIES[name].has_date_filter else None,
+        }
         summary: tuple[Statement, ...] = ()
         try:
             if name == "library":
@@ -119,6 +140,12 @@ class SearchChain:
             self._journal.note(
                 f"the site filter ({query.domains}) left out {counted(results.filtered, 'result')}"
             )
+        if query.since and not ABILITIES[found.backend].has_date_filter:
+            self._journal.note(
+                f"{found.backend} has no date filter, so results are not limited to the last {query.since}"
+            )
+        elif query.since and not found.hits:
+            self._journal.note(f"only results from the last {query.since} were asked for")
         self._journal.found(Results(query.text, found.backend, found.hits, results.hidden))
 
 

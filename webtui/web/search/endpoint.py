@@ -18,7 +18,7 @@ from webtui.core.url import Url, parse_url
 from webtui.web.transport.pool import Transport
 
 if TYPE_CHECKING:
-    from webtui.web.transport.http import Reply
+    from webtui.web.transport.reply import Reply
 
 Shape = TypeVar("Shape")
 SEARCH_SECONDS = 15

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from webtui.core.answer import Hit
 from webtui.core.choices import Since
-from webtui.core.errors import UsageError
+from webtui.core.errors import SearchFailed, UsageError
 from webtui.core.text import one_line
 from webtui.policy.patterns import DomainFilter
 
@@ -35,6 +35,12 @@ class Query(Struct, frozen=True):
     limit: int
     domains: DomainFilter
     since: Since | None = None
+    site_terms: str = ""
+    """The domain filter in the words of a back end that has no parameter for it."""
+
+    @property
+    def text_with_terms(self) -> str:
+        return f"{self.text} {self.site_terms}".strip()
 
     @property
     def allowed_hosts(self) -> list[str]:
@@ -66,6 +72,10 @@ class Found(Struct, frozen=True):
     summary: tuple[Statement, ...] = ()
     withheld: int = 0
     """Results that a rule or the domain filter kept out."""
+
+
+class NothingOrBlocked(SearchFailed):
+    """An empty reply that cannot be trusted to mean "no results". Another wording may still find some."""
 
 
 class SearchBackend(Protocol):
