@@ -2,7 +2,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from webtui.policy.addresses import is_plainly_private, is_public
+from webtui.policy.addresses import is_plainly_private, is_public, parse_ranges
 
 PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1
 224.0.0.1 255.255.255.255
@@ -24,3 +24,12 @@ def test_public_addresses(address):
 def test_only_literals_and_localhost_are_known_without_a_look_up():
     assert all(map(is_plainly_private, ["localhost", "app.localhost", "10.0.0.1", "::1"]))
     assert not any(map(is_plainly_private, ["wiki.corp", "localhost.example", "93.184.216.34"]))
+
+
+def test_a_listed_range_counts_as_public_and_no_other_does():
+    ranges = parse_ranges([" 198.18.0.1/15", "fc00::/18"])
+    assert not is_public(ip_address("198.19.0.7"))
+    assert all(is_public(ip_address(each), ranges) for each in ("198.19.0.7", "::ffff:198.18.0.1", "fc00::5"))
+    assert not any(is_public(ip_address(each), ranges) for each in PRIVATE.split())
+    with pytest.raises(ValueError, match="not an address range"):
+        parse_ranges(["198.18.*"])

@@ -1,9 +1,10 @@
-"""Debian's nginx, tinyproxy and searx, started by the tests on free loopback ports."""
+"""Debian's nginx, tinyproxy, microsocks and searx, started by the tests on free loopback ports."""
 
 from contextlib import closing
 
 import pytest
 
+from tests.real.programs.microsocks import Microsocks
 from tests.real.programs.nginx import Nginx
 from tests.real.programs.searx import Searx
 from tests.real.programs.tinyproxy import Tinyproxy
@@ -36,6 +37,11 @@ def start_tinyproxy(started, tmp_path_factory, monkeypatch):
         return proxy
 
     return start
+
+
+@pytest.fixture
+def start_microsocks(started, tmp_path_factory):
+    return lambda *options: started(Microsocks(tmp_path_factory.mktemp("microsocks"), *options))
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Fetching from nginx: what a real server does well, and the faults that it can produce."""
 
+import json
 import os
 from datetime import UTC, datetime
 
@@ -7,6 +8,7 @@ import pytest
 import trustme
 
 from tests.real.programs.daemon import python_docs
+from tests.support.codings import CODINGS, bomb
 from tests.support.servers import article
 
 pytestmark = pytest.mark.real
@@ -52,14 +54,14 @@ def test_a_folder_without_its_slash_is_followed(webtui, nginx):
         ("/reset", "network", "closed the connection", 2),
         ("/bad-gateway", "http_status", "502", 2),
         ("/missing.html", "http_status", "404", 1),
-        ("/ping", "too_many_redirects", "10 times", 2),  # each of the loop's two hops is cached
+        ("/ping", "too_many_redirects", "10 times", 11),
         ("/_static/py.png", "unsupported_type", "image/png", 1),
     ],
 )
 def test_each_fault_has_its_own_error_and_only_transient_ones_are_retried(
     webtui, nginx, path, code, cause, requests
 ):
-    result = webtui("fetch", nginx.url(path), "--json")
+    result = webtui("fetch", nginx.plain_url(path), "--json")
     assert (result.code, result.error["code"]) == (1, code)
     assert cause in result.error["message"] and result.error["hint"]
     assert len(nginx.seen) == requests
@@ -103,3 +105,34 @@ def test_https_to_a_plain_port_does_not_fall_back(webtui, nginx):
     error = webtui("fetch", nginx.plain_url(PAGE).replace("http:", "https:"), "--json").error
     assert error["code"] == "tls" and "--allow-http" in error["hint"]
     assert PAGE not in nginx.paths
+
+
+def test_http2_is_spoken_and_its_connection_is_used_again(webtui, nginx):
+    assert webtui("fetch", *(nginx.url(f"/about.html?{number}") for number in range(12))).code == 0
+    assert {request.protocol for request in nginx.seen} == {"HTTP/2.0"}
+    assert len({request.connection for request in nginx.seen}) <= 4
+
+
+def test_requests_that_are_given_up_cost_the_sites_others_nothing(webtui, nginx, home):
+    home.configure(fetch={"timeout_seconds": 4})
+    with (nginx.files / "huge.html").open("wb") as sparse:
+        sparse.truncate(500_000_000)
+    expected = {f"/drip{PAGE}": "timeout", "/reset": "network", "/files/huge.html": "too_large"}
+    expected |= {"/uncompressed/huge.html": "too_large", "/_static/py.png": "unsupported_type"}
+    expected |= {f"/about.html?{number}": None for number in range(8)}
+    lines = map(json.loads, webtui("fetch", *map(nginx.url, expected), "--json").out.splitlines())
+    assert [None if line["ok"] else line["error"]["code"] for line in lines] == list(expected.values())
+
+
+def test_a_server_that_ends_http2_with_each_reply_is_read(webtui, nginx):
+    assert "Subprocess management" in webtui("fetch", nginx.url(f"/last-request{PAGE}")).out
+
+
+@pytest.mark.parametrize("name", CODINGS)
+def test_each_encoding_is_read_and_its_bomb_refused(webtui, nginx, name):
+    coding, compress = CODINGS[name]
+    (nginx.files / "page").write_bytes(compress((python_docs() / PAGE[1:]).read_bytes()))
+    (nginx.files / "bomb").write_bytes(bomb(name))
+    assert "Popen.returncode" in webtui("fetch", nginx.url(f"/coded/page?as={coding}"), "--mode", "full").out
+    assert webtui("fetch", nginx.url(f"/coded/bomb?as={coding}"), "--json").error["code"] == "too_large"
+    assert {(request.protocol, request.encoding) for request in nginx.seen} == {("HTTP/2.0", coding)}

@@ -2,14 +2,20 @@
 
 import gzip
 import json
+import random
+import re
 import ssl
 import sys
+import tracemalloc
 import zlib
 
 import pytest
 import trustme
 
+from tests.support.codings import CODINGS, bomb
 from tests.support.servers import Site, article, unused_port
+from webtui.network.identity import check_contact
+from webtui.web.transport.decoding import decoder_for
 
 PAGE = article("Widgets", "A widget holds 50 seats.").encode()
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
@@ -105,6 +111,8 @@ def test_a_page_that_would_flood_memory_is_refused_and_the_next_is_read(webtui, 
         gzipped(gzip.compress(PAGE[:50]) + gzip.compress(PAGE[50:])),
         gzipped(gzip.compress(PAGE) + b"\0\0\n"),
         gzipped(zlib.compress(PAGE), "deflate"),
+        gzipped(gzip.compress(PAGE), "GZIP, identity"),
+        gzipped(b"".join(map(CODINGS["zstd"][1], (PAGE[:50], PAGE[50:]))), "zstd"),
         gzipped(PAGE, "UTF-8"),
         lambda exchange: exchange.raw(OK + b"ETag: \xff\r\n\r\n" + PAGE),
     ],
@@ -133,6 +141,53 @@ def test_an_unreachable_site(webtui, url):
     assert webtui("fetch", url.format(port=unused_port()), "--json").error["code"] == "network"
 
 
+@pytest.mark.parametrize("name", CODINGS)
+@pytest.mark.parametrize("piece", [1, 10**6], ids=["byte by byte", "at once"])
+def test_each_encoding_decodes_however_it_is_cut(name, piece):
+    coding, compress = CODINGS[name]
+    text = random.Random(1).randbytes(500) + PAGE * 9000
+    data, decoder = compress(text), decoder_for(coding)
+    chunks = [data[at : at + piece] for at in range(0, len(data), piece)]
+    assert b"".join(part for chunk in chunks for part in decoder.pieces(chunk)) == text
+    assert not decoder.is_cut_off
+
+
+@pytest.mark.parametrize("name", CODINGS)
+def test_each_encoding_is_offered_read_and_known_when_cut_off(webtui, site, name):
+    coding, compress = CODINGS[name]
+    assert "50 seats" in webtui("fetch", site.route("/", gzipped(compress(PAGE), coding))).out
+    assert coding in site.seen[0].headers["Accept-Encoding"]
+    cut_off = site.route("/cut", gzipped(compress(PAGE)[:-9], coding))
+    assert "cut-off" in webtui("fetch", cut_off, "--json").error["message"]
+
+
+@pytest.mark.parametrize("name", ["br", "zstd", "raw deflate"])
+def test_a_bomb_is_refused_before_it_is_inflated(webtui, site, name):
+    url = site.route("/", gzipped(bomb(name), CODINGS[name][0]))
+    webtui("fetch", site.serve("/warm-up", PAGE))
+    tracemalloc.start()
+    try:
+        assert webtui("fetch", url, "--json").error["code"] == "too_large"
+        assert tracemalloc.get_traced_memory()[1] < 30_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_contact_goes_into_the_user_agent(webtui, site, home):
+    webtui("fetch", site.serve("/a", PAGE))
+    home.configure(fetch={"contact": " Zoë (work) <zoe@docs.test> "})
+    webtui("fetch", site.serve("/b", PAGE))
+    without, given = (seen.headers["User-Agent"] for seen in site.seen)
+    assert "@" not in without and "//" not in without
+    assert re.fullmatch(r"webtui/\S+ \(Zo%C3%AB %28work%29 <zoe@docs.test>; [^()]+\)", given)
+
+
+@pytest.mark.parametrize("text", ["me", "a@docs.test\r\nX-Other: 1", "https://docs.test/" + "a" * 200])
+def test_what_is_no_contact(text):
+    with pytest.raises(ValueError, match=r"^it "):
+        check_contact(text)
+
+
 def test_bad_certificates(webtui, tls_site, started, monkeypatch):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
@@ -149,6 +204,7 @@ def test_bad_certificates(webtui, tls_site, started, monkeypatch):
         "http://127.0.0.1:{dead}",
         "127.0.0.1:{refusing}",
         "socks5://127.0.0.1:1",
+        "socks4://127.0.0.1:1",
         "http://[",
         "http://ann:12#hush@127.0.0.1:1",
         "http://:99999",

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 from webtui.config.schema import listed
 from webtui.config.settings import CurrentSettings
 from webtui.core.url import Url
-from webtui.network.certificates import tls_context
 from webtui.network.identity import user_agent
 from webtui.network.proxies import proxy_for
 from webtui.policy.addresses import is_plainly_private, parse_ranges
@@ -25,7 +24,7 @@ from webtui.web.transport.decoding import ACCEPT_ENCODING
 from webtui.web.transport.failures import FAILURES, ConnectionLost, explain
 from webtui.web.transport.reply import Headers, Reply
 
-__all__ = ["ConnectionLost", "Headers", "Http", "Reply", "tls_context"]
+__all__ = ["ConnectionLost", "Http"]
 
 
 class _Http2Failed(Exception):

@@ -1,3 +1,0 @@
-from webtui.network.proxies import proxy_for
-
-__all__ = ["proxy_for"]
