@@ -29,7 +29,7 @@ class Workers:
         self._interactive = interactive
         # Below this many characters, working in place beats starting a process.
         self._inline_below = 20_000 if interactive else LARGE
-        self._idle: list[_Worker] = []
+        self._idle: list[Worker] = []
         self._slots = asyncio.Semaphore(PROCESSES)
 
     async def run(
@@ -40,37 +40,31 @@ class Workers:
             return call()
         async with self._slots, deadline.running():
             worker = await self._free_worker()
+            worker.leave_a_core_free(self._interactive and size >= LARGE)
             try:
-                worker.leave_a_core_free(self._interactive and size >= LARGE)
-                result, error = await worker.exchange((call, max_memory))
-                if isinstance(error, MemoryError):
-                    raise error  # a process does not give such a heap back
-            except BaseException as stop:
-                await worker.kill()
-                if isinstance(stop, asyncio.IncompleteReadError | ConnectionError):
-                    message = "The process that was reading the page stopped without a result."
-                    raise Unreadable(message, "The page may be damaged, or memory short.") from stop
-                raise
-        self._idle.append(worker)
-        if error:
-            raise error
-        return cast(Result, result)
+                return await worker.call(call, max_memory)
+            finally:
+                if worker.is_alive:
+                    self._idle.append(worker)
 
     async def close(self) -> None:
         while self._idle:
             await self._idle.pop().kill()
 
-    async def _free_worker(self) -> "_Worker":
+    async def _free_worker(self) -> "Worker":
         while self._idle:
             if (worker := self._idle.pop()).is_alive:
                 return worker
             await worker.kill()
-        return await _Worker.start()
+        return await Worker.start()
 
 
-class _Worker:
+class Worker:
+    """One process, which runs one call at a time and never outlives webtui."""
+
     def __init__(self, process: Process, lifeline: Lifeline) -> None:
         self._process, self._lifeline = process, lifeline
+        self._was_killed = False
 
     @classmethod
     async def start(cls) -> Self:
@@ -86,7 +80,7 @@ class _Worker:
                 process_group=0,
                 pass_fds=lifeline.inherited,
             )
-            with suppress(ProcessLookupError, PermissionError):  # it died at once, as `exchange` will find
+            with suppress(ProcessLookupError, PermissionError):  # it died at once, as `call` will find
                 lifeline.tie(process.pid)
         except BaseException:
             lifeline.cut()
@@ -95,7 +89,7 @@ class _Worker:
 
     @property
     def is_alive(self) -> bool:
-        return self._process.returncode is None
+        return self._process.returncode is None and not self._was_killed
 
     def leave_a_core_free(self, wanted: bool) -> None:
         """Keep long work from taking every core from the keys.
@@ -109,7 +103,23 @@ class _Worker:
                 spared = 1 if wanted and 1 < len(cores) <= PROCESSES else 0
                 os.sched_setaffinity(self._process.pid, cores[spared:])
 
-    async def exchange(self, request: object) -> tuple[object, Exception | None]:
+    async def call(self, call: Callable[[], Result], max_memory: int | None = None) -> Result:
+        """Raises what `call` raised. Cancelling it kills the process."""
+        try:
+            result, error = await self._exchange((call, max_memory))
+            if isinstance(error, MemoryError):
+                raise error  # a process does not give such a heap back
+        except BaseException as stop:
+            await self.kill()
+            if isinstance(stop, asyncio.IncompleteReadError | ConnectionError):
+                message = "The process that was reading the page stopped without a result."
+                raise Unreadable(message, "The page may be damaged, or memory short.") from stop
+            raise
+        if error:
+            raise error
+        return cast(Result, result)
+
+    async def _exchange(self, request: object) -> tuple[object, Exception | None]:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         requests.write(pickle.dumps(request))
@@ -118,6 +128,7 @@ class _Worker:
         return cast(tuple[object, Exception | None], pickle.loads(await replies.readexactly(length)))
 
     async def kill(self) -> None:
+        self._was_killed = True
         with suppress(ProcessLookupError):
             self._process.kill()
         self._lifeline.cut()
