@@ -1,11 +1,12 @@
 """What a search service may be told of piped text: the lines that name the error, and nothing private."""
 
 import re
+from itertools import islice
 
 from webtui.core.private import without_private_parts
 from webtui.core.text import one_line
 
-_MOST_CHARS, _MOST_LINES = 200, 2
+_SAYS_ENOUGH, _MOST_CHARS, _MOST_LINES = 40, 200, 2
 _LONGEST_LINE = 2000
 _FEW_LINES = 3
 
@@ -51,12 +52,11 @@ def telling_lines(text: str) -> str:
         (_WARNING, lines),
     ):
         told: dict[str, None] = {}
-        for line in candidates:
-            if found := pattern.search(line):
-                # Before the label stand the time, the host and the place in the source.
-                told[searchable(line if pattern is _TROUBLE else line[found.start() :], text)] = None
-                if len(told) == _MOST_LINES or len(" ".join(told)) > _MOST_CHARS // 5:
-                    break
+        for found in islice(filter(None, map(pattern.search, candidates)), _MOST_LINES):
+            # Before a label stand the time, the host and the place in the source.
+            told[searchable(found.string[0 if pattern is _TROUBLE else found.start() :], text)] = None
+            if len(" ".join(told)) >= _SAYS_ENOUGH:
+                break
         if told:
             return _shortened(" ".join(told))
     return _shortened(searchable(" ".join(lines), text)) if len(lines) <= _FEW_LINES else ""
