@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-real test-llama lint check
+.PHONY: run test test-real test-ranker test-llama lint check
 
 run: .venv/installed
 	$(BIN)/webtui
@@ -10,9 +10,15 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-# Needs Debian's nginx, tinyproxy, searx and documentation packages: see docs/development.md.
+# Needs Debian's servers, browser and documentation packages: see docs/development.md.
 test-real: .venv/installed-dev
 	$(BIN)/pytest -m real
+
+# Downloads the ranking model into .models, once.
+test-ranker: export WEBTUI_MODELS ?= $(CURDIR)/.models
+test-ranker: .venv/installed-dev
+	$(BIN)/webtui setup
+	$(BIN)/pytest -m ranker
 
 test-llama: .venv/installed-dev
 	scripts/llama.sh $(BIN)/pytest -m llama

@@ -33,6 +33,7 @@ def how_read(source: Source, now: float | None = None) -> str:
             f"read: {reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters",
             document.via and f"via {_STAND_INS[document.via]}",
             source.cached and f"cached {duration(age)} ago",
+            reading.original_chars and "copy dropped from history",
             document.published and f"published {document.published}",
             document.updated != document.published and document.updated and f"updated {document.updated}",
         )

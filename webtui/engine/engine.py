@@ -220,7 +220,8 @@ class Engine:
         return job
 
     def _turn(self, thread: Thread, journal: Journal) -> Turn:
-        return Turn(thread, journal, self.history if self.settings.config.history.enabled else None)
+        history = self.settings.config.history
+        return Turn(thread, journal, self.history if history.enabled else None, history.max_megabytes)
 
     def _inquiry(
         self,

@@ -25,8 +25,7 @@ from webtui.network.proxies import describe_proxies, proxy_for
 from webtui.policy.addresses import VPN_HINT, parse_ranges
 from webtui.ranker.health import ranker_health
 from webtui.store.cache import Cache
-from webtui.store.database import Store
-from webtui.store.library import Library
+from webtui.store.facts import describe_store
 from webtui.web.browser.health import browser_health
 from webtui.web.search.choice import backend_names
 from webtui.web.transport.dialer import stand_in_address
@@ -69,8 +68,7 @@ def _machine(settings: Settings) -> Iterator[Finding]:
             return f"{counted(pages.info().entries, 'URL')} in {pages.path}"
 
     def store() -> str:
-        with closing(Store(settings.folders.store_file)) as file:
-            return f"{counted(Library(file).size(), 'library page')} in {file.path}"
+        return describe_store(settings.folders.store_file, settings.config.history.max_megabytes)
 
     checks = {"cache": cache, "store": store, "proxy": describe_proxies, "certificates": describe_authorities}
     for subject, check in checks.items():
