@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.servers import article
 from webtui.core.answer import Answer, Excerpt, Quote, Source
 from webtui.core.markdown import parser
 from webtui.core.outcome import Outcome, Step, Thread
@@ -84,6 +85,20 @@ def test_a_follow_up_that_cites_a_dropped_page_does_not_put_its_remains_in_the_l
     history.trim(0.001)
     first, second = history.load(thread_id).turns
     assert first == second and not Library(store).page(first.sources[0].url)
+
+
+def test_the_setting_holds_after_each_question_and_says_when_it_cannot(webtui, home, site, search):
+    home.configure(history={"max_megabytes": 0.3})
+    file = home.settings().folders.store_file
+    for n in range(3):
+        search.results.clear()
+        filler = (noise(random.Random(n * 100 + i), 200) for i in range(100))
+        search.add(site.serve(f"/{n}", article("Widgets", "A widget holds 50 seats.", *filler)))
+        assert "max_megabytes" not in webtui("ask", "How many seats does a widget hold?").err
+        assert file.stat().st_size <= 300_000
+    assert "50 seats" in webtui("history", "show", 1).out
+    home.configure(history={"max_megabytes": 0.01})
+    assert "history.max_megabytes is 0.01" in webtui("ask", "How many seats?").err
 
 
 ROWS = "".join(f"| row {n} | value{n} |\n" for n in range(2000))
