@@ -3,7 +3,9 @@
 import asyncio
 import socket
 import ssl
+import sys
 from contextlib import suppress
+from functools import partial
 
 import h2.config
 import h2.connection
@@ -12,6 +14,7 @@ import h2.events
 import httpcore
 import pytest
 
+from tests.support.home import run_process
 from tests.support.servers import Site, article
 from webtui.core.errors import PrivateAddress
 from webtui.core.url import parse_url
@@ -173,3 +176,14 @@ async def test_a_stand_in_address_is_found_for_doctor(vpn):
     assert await stand_in_address("docs.test", ()) == "198.18.0.7"
     assert not await stand_in_address("docs.test", parse_ranges(["198.18.0.0/16"]))
     assert not await stand_in_address("other.test", ()) and not await stand_in_address("none.invalid", ())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")
+def test_hundreds_of_sites_are_read_with_few_descriptors(site):
+    import resource
+
+    site.serve("/", PAGE)
+    urls = [site.url(host=f"site{number}.test") for number in range(200)]
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (80, 80))
+    result = run_process("fetch", *urls, "--allow-http", preexec_fn=limit)
+    assert (result.code, result.out.count("50 seats")) == (0, 200), result.err[-500:]

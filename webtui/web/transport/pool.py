@@ -21,14 +21,15 @@ class Transport:
     def __init__(self, settings: CurrentSettings) -> None:
         self._settings = settings
         self._http: Http | None = None
+        self._loading = asyncio.Lock()
         self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._site_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def http(self) -> "Http":
         """Loaded on first use and off the event loop: a cached page does not need it."""
-        if self._http is None:
-            loaded = await in_thread(partial(_load_http, self._settings))
-            self._http = self._http or loaded
+        async with self._loading:  # each load takes a thread and three descriptors
+            if self._http is None:
+                self._http = await in_thread(partial(_load_http, self._settings))
         return self._http
 
     @asynccontextmanager
