@@ -24,9 +24,9 @@ class Action(Enum):
         self.group, self.keys, self.description, self.label = group, keys.split(), description, label
 
     FOCUS_SEARCH = Group.ASKING, "ctrl+l s", "Type a question or a follow-up", "Search"
-    FOCUS_SITES = Group.ASKING, "S", "Filter the search by site", "Sites"
-    CYCLE_SINCE = Group.ASKING, "f6 w", "Search only the past day, week, month or year", "Since"
-    CYCLE_DEPTH = Group.ASKING, "f7", "Change the depth: quick, normal or deep", "Depth"
+    FOCUS_SITES = Group.ASKING, "S", "Filter the search by site"
+    CYCLE_SINCE = Group.ASKING, "f6 w", "Search only the past day, week, month or year"
+    CYCLE_DEPTH = Group.ASKING, "f7", "Change the depth: quick, normal or deep"
     TOGGLE_MODEL = Group.ASKING, "ctrl+y M", "Switch between the model's answers and excerpts"
     ASK_PAGE = Group.ASKING, "A", "Ask about this page", "Ask page"
     MORE_EXCERPTS = Group.ASKING, "+ =", "Show more excerpts", "More"

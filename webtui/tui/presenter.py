@@ -137,6 +137,18 @@ class Presenter:
         if is_asking and session.turns:
             new_thread = keymap.hint(Action.NEW_THREAD, typing=True)
             return [span(f" This will be a follow-up. {new_thread} starts a new thread.", "muted")], []
+        if is_asking:
+            offers = {
+                Action.NEXT_PANE: "filters by site",
+                Action.CYCLE_SINCE: "by date",
+                Action.CYCLE_DEPTH: "sets the depth",
+            }
+            hints = (
+                f"{key} {what}"
+                for action, what in offers.items()
+                if (key := keymap.label(action, typing=True))
+            )
+            return [span(f" {' · '.join(hints)}", "muted")], []
         return [], []
 
 

@@ -43,7 +43,11 @@ class Visit(Struct, eq=False):
     @property
     def request(self) -> Fetch:
         """Reads the page again, with the rights that it was first read with."""
-        request = self.job.request or Fetch(self.url, given_by="page", referrer=self.url)
+        # As a link to itself, a page that the person typed may be private. A result may use Tavily's copy.
+        is_own_text = self.reading and self.reading.document.via != "tavily"
+        request = self.job.request or Fetch(
+            self.url, given_by="page" if is_own_text else "other", referrer=self.url
+        )
         return replace(request, prompt="", mode=None, refresh=False)
 
     @property

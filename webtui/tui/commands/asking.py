@@ -66,7 +66,8 @@ class AskingCommands(Performer):
 
     def _ask_page(self) -> None:
         panes, session = self._panes, self._session
-        visit = panes.visit or session.asked_page
+        answered_from = Visit(session.turn) if session.turn and session.turn.request else None
+        visit = panes.visit or session.asked_page or answered_from
         if not visit or visit.failure:
             self._app.tell("Open a page that can be read, to ask about it.")
             return

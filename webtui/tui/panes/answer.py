@@ -77,9 +77,10 @@ class AnswerPane(Viewer):
         start = self.document.block_at(answer_offset).start
         for quote in job.answer.quotes:
             if job.has_excerpts:  # the section's title, above the excerpt, may hold the same words
-                links = links_from(self.document, start, 1)
+                links = links_from(self.document, Place(start.chunk, start.at - 1), 1)
                 start = next((link.stretch.end for link in links if link.target == quote.source), start)
-            if stretch := self.document.find_quote(quote.text, start):
+            whole = job.has_excerpts and self.document.find_quote(quote.sentence, start)
+            if stretch := whole or self.document.find_quote(quote.text, start):
                 # A model's quotation stands inside a sentence of the model's own.
                 yield self.document.whole_sentences(stretch) if job.has_excerpts else stretch, quote
                 start = stretch.end

@@ -12,9 +12,6 @@ _ALWAYS = (Action.COMMAND_PALETTE, Action.HELP, Action.QUIT)
 _IN_SEARCH = (
     Action.FOCUS_FETCH,
     Action.SHOW_HISTORY,
-    Action.NEXT_PANE,
-    Action.CYCLE_SINCE,
-    Action.CYCLE_DEPTH,
     Action.LINE_UP,
     Action.SWITCH_AGENT,
     Action.SHOW_ANSWER,

@@ -22,7 +22,7 @@ VIA: dict[Via, str] = {
 }
 _EMPTY = "The pages behind an answer are listed here."
 _DOT = span(" · ", "muted")
-_SHORTEST_TITLE = 20
+_SHORTEST_TITLE = 28
 _ROW_MARGINS = 3
 
 

@@ -21,11 +21,13 @@ def key(keymap: Keymap, action: Action) -> str:
 
 
 def failure_markdown(failure: Failure, keymap: Keymap) -> str:
-    hint = as_text(next_step(failure, keymap))
-    # A key or a command keeps its backticks, unless escaping has changed what is between them.
-    hint = re.sub(r"\\`([\w +=]+)\\`", r"`\1`", hint)
-    return f"**✗** {as_text(failure.message)}\n\n{hint}"
+    return f"**✗** {as_text(failure.message)}\n\n{_with_code(next_step(failure, keymap))}"
 
 
 def notes_markdown(notes: Iterable[str]) -> Iterator[str]:
-    return (f"*Note:* {as_text(note)}" for note in notes)
+    return (f"*Note:* {_with_code(note)}" for note in notes)
+
+
+def _with_code(text: str) -> str:
+    """A key or a command keeps its backticks, unless escaping has changed what is between them."""
+    return re.sub(r"\\`([\w +=]+)\\`", r"`\1`", as_text(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rich.cells import cell_len
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widgets import Input
@@ -51,6 +52,11 @@ class Field(Input, Painted, inherit_css=False):
     def render_lines(self, crop: Region) -> list[Strip]:
         roles = ("primary", "strong") if self.has_focus else ("muted",)
         label = self.strip([span(f" {self._label}", *roles)])
+        if not self.has_focus and cell_len(self.value) > self.size.width:
+            # An input would be cut with no sign of it, and the start of a URL looks like a whole one.
+            text = self.cut([span(self.value.removeprefix("https://"))], self.size.width)
+            row = Strip.join([label, self.strip([span("  ")]), text, self.strip([span(" ")])])
+            return [row.crop(crop.x, crop.right)]
         rows = super().render_lines(Region(0, crop.y, self.outer_size.width, crop.height))
         return [Strip.join([label, row.crop(label.cell_length)]).crop(crop.x, crop.right) for row in rows]
 

@@ -8,7 +8,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from webtui.core.text import clean, one_line
-from webtui.render.flow import Roles, Span
+from webtui.render.flow import Roles, Span, cells
 from webtui.render.palette import Palette
 from webtui.tui.actions import Performer
 from webtui.tui.base_app import BaseApp
@@ -55,10 +55,13 @@ class Painted(Widget, Performer):
         width = self.size.width
         if not (left or right):
             return Strip.blank(width, self.palette.style(under))
-        start, end = self.strip(left, under), self.strip(right, under)
-        room = width - end.cell_length
-        room = max(room, min(start.cell_length, width // 3))
-        if start.cell_length > room:
-            start = Strip.join([start.crop(0, room - 1), self.strip([span("…", "muted")], under)])
-        plain = self.palette.style(under)
-        return Strip.join([start.adjust_cell_length(room, plain), end]).adjust_cell_length(width, plain)
+        end = self.strip(right, under)
+        start = self.cut(left, max(width - end.cell_length, min(cells(left), width // 3)), under)
+        return Strip.join([start, end]).adjust_cell_length(width, self.palette.style(under))
+
+    def cut(self, spans: Sequence[Span], width: int, under: Roles = ()) -> Strip:
+        """Exactly `width` cells, ending in an ellipsis if anything is missing."""
+        strip = self.strip(spans, under)
+        if strip.cell_length > width:
+            strip = Strip.join([strip.crop(0, width - 1), self.strip([span("…", "muted")], under)])
+        return strip.adjust_cell_length(width, self.palette.style(under))
