@@ -21,6 +21,7 @@ class Terminal:
     ) -> None:
         self.transcript = bytearray()
         self._screen, program_side = os.openpty()
+        self._is_open = True
         self.resize(*size)
         inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
@@ -40,12 +41,23 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.process.poll() is None:
+        if self.process.poll() is None and self._is_open:
             self.press("\x11")  # ctrl+q, so that the program ends its own children
             self.settle()
-            self.process.kill()
+        self.process.kill()
         self.process.wait()
-        os.close(self._screen)
+        self.close()
+
+    def close(self) -> None:
+        """As when the window is closed."""
+        if self._is_open:
+            self._is_open = False
+            os.close(self._screen)
+
+    @property
+    def echoes(self) -> bool:
+        """False while the terminal is in raw mode."""
+        return bool(termios.tcgetattr(self._screen)[3] & termios.ECHO)
 
     def press(self, keys: str) -> None:
         self._acted_at = time.perf_counter()

@@ -85,3 +85,10 @@ def test_any_markdown_fits_the_width_and_loses_no_text(width: int) -> None:
         assert all(flow.text.startswith(span.text, span.at) for span in spans)
         drawn = {span.at + index for span in spans for index in range(len(span.text))}
         assert all(index in drawn or letter.isspace() for index, letter in enumerate(flow.text))
+
+
+def test_prose_keeps_to_a_readable_width_and_tables_and_code_do_not() -> None:
+    words = "word " * 28
+    markdown = f"- {words}\n\n```\n{words}\n```\n\n| a |\n|-|\n| {words} |"
+    lines = [line.text for line in lay_out(parse(markdown), 200) if "word" in line.text]
+    assert [line.count("word") for line in lines] == [19, 9, 28, 28]

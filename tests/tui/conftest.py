@@ -12,9 +12,10 @@ def open_app(home):
     """`async with open_app() as user` runs the real app and engine, with no outside service."""
 
     @asynccontextmanager
-    async def run(start=None, size=(80, 24), agent=None, offline=False):
+    async def run(start=None, size=(80, 24), agent=None, offline=False, download=False):
         has_search = home.settings().config.search.searxng_url
         home.configure(search={"backends": ["searxng" if has_search else "library"]})
+        home.configure(ranker={"download": download})
         app = WebtuiApp(home.settings(agent), start, offline)
         async with app.run_test(size=size, notifications=True) as pilot:
             yield User(app, pilot)

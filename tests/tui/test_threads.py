@@ -66,3 +66,50 @@ async def test_with_history_off_no_input_is_kept(open_app, home, manual):
         await user.press("ctrl+r")
         await user.sees("history.enabled is false")
     assert QUESTION.encode() not in home.all_bytes()
+
+
+async def test_the_box_holds_the_question_of_the_turn_in_view(open_app, manual):
+    async with open_app() as user:
+        await user.ask()
+        await user.ask("and its colour")
+        await user.press("ctrl+n")
+        await user.ask("another thread")
+        await user.press("ctrl+r")
+        await user.sees("2 turns")
+        await user.press("down", "enter")
+        await user.sees("Answer 2/2")
+        assert user.panes.search.question.value == "and its colour"
+        await user.press("[")
+        assert user.panes.search.question.value == QUESTION
+
+
+async def test_a_rule_written_to_the_file_binds_a_resumed_thread(open_app, home, manual):
+    async with open_app() as user:
+        await user.ask()
+        await user.press("ctrl+n")
+        home.rule("deny", "127.0.0.1")
+        await user.press("ctrl+r")
+        await user.sees("1 turn")
+        await user.press("enter")
+        await user.sees("excerpts, chosen locally")
+        await user.press("enter")
+        await user.sees("Not allowed to read")
+        await user.press("r")
+        await user.sees("1 hidden by a rule")
+
+
+async def test_a_turn_whose_page_was_dropped_keeps_its_answer_and_passage(open_app, home, manual):
+    home.configure(history={"max_megabytes": 0.001})
+    async with open_app() as user:
+        await user.ask()
+        await user.press("ctrl+n")
+        await user.ask("painted at the factory")
+    async with open_app() as user:
+        await user.press("ctrl+r")
+        await user.sees(QUESTION)
+        await user.press("down", "enter")
+        await user.sees("thirty seconds")
+        await user.press("enter")
+        await user.sees("dropped")
+        assert user.painted("quote") == "The default timeout is thirty seconds."
+        assert "Filler paragraph number 0" not in user.panes.page.document.source.markdown

@@ -5,7 +5,9 @@ import asyncio
 from textual import events
 from textual.keys import _character_to_key
 
-_PATIENCE_SECONDS = 60
+from webtui.core.outcome import Thread
+
+_PATIENCE_SECONDS = int(__import__("os").environ.get("PAT", 60))
 QUESTION = "default timeout of a widget"
 
 
@@ -25,6 +27,19 @@ class User:
         wanted = self.panes.answer.palette.style((role,)).bgcolor.triplet
         segments = (segment for strip in self.strips() for segment in strip if segment.style)
         return "".join(text for text, style, _ in segments if style.bgcolor.triplet == wanted)
+
+    def inked(self, role):
+        """The text on screen that has the colour of a role."""
+        wanted = self.panes.answer.palette.style((role,)).color.get_truecolor()
+        segments = (segment for strip in self.strips() for segment in strip if segment.style)
+        return "".join(
+            text for text, style, _ in segments if style.color and style.color.get_truecolor() == wanted
+        )
+
+    async def replay(self, *turns):
+        """Show turns that were written out, as if resumed from history."""
+        self.app.main.session.use_thread(Thread(turns=list(turns)))
+        await self.press("f3")
 
     async def press(self, *keys):
         """Like `pilot.press`, which waits for an idle processor after each key and so is slow."""

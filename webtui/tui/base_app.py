@@ -16,7 +16,7 @@ from textual.widgets import Input
 from webtui.background.threads import in_thread
 from webtui.config.mistakes import suggestion
 from webtui.config.settings import Settings
-from webtui.core.errors import WebtuiError
+from webtui.core.errors import Failure, WebtuiError
 from webtui.core.text import clean, one_line
 from webtui.core.url import Url
 from webtui.tui.actions import ACTIONS, Action, Handlers, Performer
@@ -145,6 +145,10 @@ class BaseApp(App[None], Performer, inherit_bindings=False):
         self._opening = self.push_screen(dialog, closed)
 
     def tell(self, message: str) -> None:
+        self.announce(message)
+
+    def announce(self, message: str) -> None:
+        """In a box that stays for a while, whatever keys are pressed."""
         self.notify(one_line(message), markup=False, timeout=_TOAST_SECONDS)
 
     @contextmanager
@@ -153,8 +157,11 @@ class BaseApp(App[None], Performer, inherit_bindings=False):
         try:
             yield
         except WebtuiError as error:
-            text = f"{error}\n{next_step(error.failure, self.keymap)}"
-            self.notify(text, markup=False, severity="error", timeout=_TOAST_SECONDS)
+            self.report(error.failure)
+
+    def report(self, failure: Failure) -> None:
+        text = f"{failure.message}\n{next_step(failure, self.keymap)}"
+        self.notify(text, markup=False, severity="error", timeout=_TOAST_SECONDS)
 
     def copy(self, text: str, what: str) -> None:
         self.copy_to_clipboard(clean(text))

@@ -1,6 +1,7 @@
 """Drawing the state of the session in the panes."""
 
 from webtui.core.answer import LOCAL
+from webtui.core.page import PIPED_URL
 from webtui.core.text import counted
 from webtui.render.flow import Span
 from webtui.tui.actions import Action
@@ -77,7 +78,7 @@ class Presenter:
         if job is not self._subject:
             pane.move_to(0)
         url_field = self._panes.fetch.url
-        if visit and visit.reading and visit is not self._visit:
+        if visit and visit.reading and visit.url != PIPED_URL and visit is not self._visit:
             self._visit = visit
             if self._panes.focused not in (url_field, self._panes.fetch.prompt):
                 url_field.fill(visit.url)  # so that a prompt beside it asks about this page
@@ -117,7 +118,7 @@ class Presenter:
         is_asking = panes.focused is panes.search.question
         if session.running:
             progress = session.running[-1].progress
-            left = [span(" "), lists.spinner(), span(progress.text)]
+            left = [span(" "), lists.spinner(), span(lists.progress_text(progress))]
             return left, [
                 *lists.progress_bar(progress),
                 span(f"  {keymap.label(Action.CANCEL)} cancels ", "muted"),

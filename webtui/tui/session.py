@@ -13,7 +13,7 @@ from webtui.config.settings import Settings
 from webtui.core.answer import LOCAL
 from webtui.core.choices import DEFAULT_EXCERPTS, Depth, Since
 from webtui.core.errors import ConfigError, Failure
-from webtui.core.events import Approver, Done, Event, Plan, Results
+from webtui.core.events import Approver, Done, Event, Listener, Plan, Results
 from webtui.core.outcome import Thread
 from webtui.core.secrets import without_credentials
 from webtui.core.url import Url, absolute_url, shown_url
@@ -122,6 +122,13 @@ class Session:
         job.cancel = self.engine.fetch(request, self._listener(job), self.thread).cancel
         return self._add(job)
 
+    def download_ranker(self, listener: Listener) -> None:
+        """Start getting the ranking model, if it is missing and may be fetched unasked."""
+        job = JobState(title="the ranking model's download")
+        if not self.offline and (started := self.engine.download_ranker(self._listener(job, listener))):
+            job.cancel = started.cancel
+            self._add(job)
+
     def follow(self, url: str, referrer: str = "") -> JobState:
         """Fetch a URL that the person chose but did not type: a link on `referrer`, or a result."""
         return self.fetch(Fetch(url, given_by="page" if referrer else "other", referrer=referrer))
@@ -178,9 +185,10 @@ class Session:
         self.changed()
         return job
 
-    def _listener(self, job: JobState) -> Callable[[Event], None]:
+    def _listener(self, job: JobState, also: Listener = lambda event: None) -> Listener:
         def listen(event: Event) -> None:
             job.apply(event)
+            also(event)
             if isinstance(event, Done):
                 self.running.remove(job)
             if isinstance(event, Done | Results | Plan):

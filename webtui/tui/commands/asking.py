@@ -5,6 +5,10 @@ import asyncio
 from msgspec.structs import replace
 
 from webtui.core.answer import Answer
+from webtui.core.errors import Failure
+from webtui.core.events import Done, Event, Note
+from webtui.core.outcome import Outcome
+from webtui.core.page import PIPED_URL
 from webtui.core.url import looks_like_url, urls_in
 from webtui.engine.requests import Ask, Fetch
 from webtui.tui.actions import Action, Handlers, Performer
@@ -46,13 +50,13 @@ class AskingCommands(Performer):
                 replace(page.request, prompt=request.question, mode=panes.fetch.mode, whole_page=whole_page)
             )
         else:
-            self._navigator.remember()
+            self._begin_turn()
             panes.show_results_until_answered(session.ask(request))
         panes.search.question.fill(session.turns[-1].question)
 
     def fetch(self, request: Fetch) -> None:
         if request.prompt:
-            self._navigator.remember()
+            self._begin_turn()
             job = self._session.fetch(request)
             self._session.leave_page_unless(job.url)
             self._panes.show("answer")
@@ -64,11 +68,30 @@ class AskingCommands(Performer):
             self._navigator.open_page(visit)
         self._panes.fetch.url.fill(job.url)
 
+    def _begin_turn(self) -> None:
+        self._navigator.remember()
+        self._session.download_ranker(self._report_download)
+
+    def _report_download(self, event: Event) -> None:
+        keymap = self._app.keymap
+        match event:
+            case Note(text):
+                cancel = f"{keymap.hint(Action.SHOW_JOBS)} lists it, to cancel."
+                self._app.announce(
+                    f"{text[0].upper()}{text[1:]}. Meanwhile, excerpts are ranked by words. {cancel}"
+                )
+            case Done(Outcome(interrupted=True)):
+                self._app.tell("The download was stopped. `webtui setup` finishes it.")
+            case Done(Outcome(failure=Failure() as failure)):
+                self._app.report(failure)
+            case Done():
+                self._app.tell("The ranking model is ready. The next answers are ranked by meaning.")
+
     def _ask_page(self) -> None:
         panes, session = self._panes, self._session
         answered_from = Visit(session.turn) if session.turn and session.turn.request else None
         visit = panes.visit or session.asked_page or answered_from
-        if not visit or visit.failure:
+        if not visit or visit.failure or visit.url == PIPED_URL:
             self._app.tell("Open a page that can be read, to ask about it.")
             return
         session.asked_page = visit

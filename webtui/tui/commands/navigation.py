@@ -7,6 +7,7 @@ from textual.widget import Widget
 from webtui.core.anchors import find_fragment
 from webtui.core.answer import Hit, Quote, Source
 from webtui.core.errors import Failure, UsageError
+from webtui.core.page import PIPED_URL
 from webtui.core.remedies import Remedy
 from webtui.core.url import Url, absolute_url, parse_url
 from webtui.tui.actions import Action, Handlers, Performer
@@ -110,7 +111,7 @@ class Navigator(Performer):
         """A link's address. Anything but http(s) is refused, with a message."""
         base = viewer.document.source.url
         try:
-            return parse_url(base or target).join(target)
+            return parse_url(base if absolute_url(base) else target).join(target)
         except UsageError as error:
             self._app.tell(str(error))
             return None
@@ -152,7 +153,9 @@ class Navigator(Performer):
 
     def _reload(self, render: bool) -> None:
         turn = self._session.turn
-        if visit := self._panes.visit:
+        if (visit := self._panes.visit) and visit.url == PIPED_URL:
+            self._app.tell("This text was piped in, so there is nothing to fetch.")
+        elif visit:
             request = replace(visit.request, refresh=True, render=render or visit.request.render)
             self._show(Visit(self._session.fetch(request), fragment=visit.fragment))
         elif turn and turn.request:

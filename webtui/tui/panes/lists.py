@@ -23,6 +23,10 @@ def spinner() -> Span:
     return span(f"{_SPINNER[int(time.monotonic() / SPINNER_SECONDS) % len(_SPINNER)]} ", "accent")
 
 
+def progress_text(progress: Progress) -> str:
+    return f"{progress.done}/{progress.total} {progress.text}" if progress.total else progress.text
+
+
 def progress_bar(progress: Progress) -> list[Span]:
     if progress.total <= 0:
         return []
@@ -72,4 +76,4 @@ def results_caption(job: JobState, denied_since: int) -> str:
 
 def job_entry(job: JobState) -> Entry[JobState]:
     title = [_BUSY, span(job.question or short_url(job.url) or job.title)]
-    return Entry(job, title, details=[[span(f"  {job.progress.text}", "muted")]])
+    return Entry(job, title, details=[[span(f"  {progress_text(job.progress)}", "muted")]])

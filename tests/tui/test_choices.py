@@ -1,0 +1,131 @@
+"""What can be asked, and how: a URL, this page, more excerpts, a date range, a depth, a model."""
+
+import asyncio
+
+import pytest
+
+from tests.support.model import says
+from tests.support.servers import Site, article
+from tests.tui.user import QUESTION
+from webtui.core.events import Plan, SubQuestion
+
+
+@pytest.mark.parametrize("typed", ["{}", " <{}> ", "{}."])
+async def test_a_bare_url_opens_its_page_and_a_dotted_name_is_a_question(open_app, manual, search, typed):
+    async with open_app() as user:
+        await user.enter(typed.format(manual))
+        await user.sees("Filler paragraph number 0")
+        assert search.seen == [] and user.panes.search.question.value == ""
+        await user.ask("asyncio.run")
+        assert search.seen[0].query["q"] == ["asyncio.run"]
+
+
+async def test_questions_stay_on_a_page_until_the_person_leaves_it(open_app, manual, site, search):
+    async with open_app(manual) as user:
+        await user.sees("Filler paragraph")
+        await user.press("A")
+        await user.enter(QUESTION)
+        await user.sees("thirty seconds", "This page")
+        await user.press("enter", "backspace")
+        await user.ask("what colour is it painted at the factory")
+        await user.sees("painted green", "Asking about")
+        assert search.seen == [] and site.paths == ["/manual"]
+
+        await user.press("ctrl+l", "escape")
+        await user.sees_no("This page")
+        await user.press("f3", "A")
+        await user.sees("This page")
+        await user.fetch(site.serve("/other", article("Other", "Something else.")))
+        await user.sees("Something else.")
+        await user.ask()
+        assert search.seen and "This page" not in user.screen
+
+
+async def test_a_prompt_is_not_kept_for_the_next_url(open_app, manual, site):
+    async with open_app() as user:
+        await user.press("ctrl+o")
+        await user.type([*manual, "tab", *QUESTION, "enter"])
+        await user.sees("thirty seconds")
+        await user.fetch(site.serve("/other", article("Other", "Something else.")))
+        await user.finish()
+        assert user.panes.tab == "page" and len(user.app.main.session.turns) == 1
+
+
+async def test_more_excerpts_reach_citations_copies_and_history(open_app, site, search, webtui):
+    places = ["cellar", "attic", "garage", "shed", "barn", "porch", "kitchen"]
+    parts = [
+        part
+        for n, place in enumerate(places)
+        for part in (f"<h2>The {place}</h2>", f"The widget timeout in the {place} is {n + 11} seconds.")
+    ]
+    search.add(site.serve("/page", article("Timeouts", *parts)))
+    async with open_app("widget timeout") as user:
+        await user.sees("+ More")
+        turn, requests = user.app.main.session.turn, len(site.seen + search.seen)
+        added = turn.answer.more[0].quote.text
+        assert added not in turn.text
+        await user.press("+")
+        await user.sees(added)
+        await user.press("Y")
+        assert added in user.app.clipboard
+        await user.press("G", "h", "enter")
+        assert user.panes.tab == "page" and user.painted("quote") == turn.answer.quotes[-1].text
+        await user.app.workers.wait_for_complete()
+        assert len(site.seen + search.seen) == requests
+    assert added in (await asyncio.to_thread(webtui, "history", "export", "1")).out
+
+
+async def test_the_date_range_reaches_the_search(open_app, manual, search):
+    async with open_app() as user:
+        await user.press("f6", "f6")
+        await user.sees("since: week")
+        await user.ask()
+    assert search.seen[0].query["time_range"] == ["week"]
+
+
+async def test_the_model_can_be_switched_off_and_on(open_app, manual, model):
+    model.main(says("Written by the model."))
+    async with open_app() as user:
+        await user.press("ctrl+y")
+        await user.ask()
+        await user.sees("answers: excerpts", "thirty seconds")
+        assert model.seen == []
+        await user.press("M")
+        await user.ask()
+        await user.sees("Written by the model.")
+
+
+async def test_a_quick_answer_is_one_call(open_app, manual, model):
+    model.main(says("Thirty seconds [1]."))
+    async with open_app() as user:
+        await user.press("f7", "f7")
+        await user.sees("depth: quick")
+        await user.ask()
+        await user.sees("Thirty seconds [1].")
+    [request] = model.main_requests
+    assert not request.get("tools")
+
+
+async def test_a_plan_shows_its_progress_and_what_was_left_undone(open_app, search):
+    search.route("/search", lambda exchange: exchange.stall())
+    async with open_app(QUESTION) as user:
+        await user.sees("Searching")
+        turn = user.app.main.session.turn
+        turn.apply(Plan((SubQuestion("Price", "done"), SubQuestion("Speed", "running"))))
+        await user.sees("1 of 2 researched", "✓ Price", "◌ Speed")
+        await user.press("escape")
+        await user.sees("Interrupted.", "✓ Price", "· Speed")
+
+
+async def test_the_rankers_download_is_announced_and_can_be_cancelled(open_app, manual, started, monkeypatch):
+    hub = started(Site())
+    hub.answer = lambda exchange: exchange.stall()
+    monkeypatch.setenv("HF_ENDPOINT", hub.url(""))
+    async with open_app(download=True) as user:
+        await user.settle()
+        assert hub.seen == []
+        await user.enter(QUESTION)
+        await user.sees("Downloading the ranking model", "thirty seconds", "1 job running")
+        await user.press("escape")
+        await user.sees("The download was stopped")
+        await user.ask()
