@@ -17,7 +17,7 @@ async def test_a_bare_url_opens_its_page_and_a_dotted_name_is_a_question(open_ap
         await user.sees("Filler paragraph number 0")
         assert search.seen == [] and user.panes.search.question.value == ""
         await user.ask("asyncio.run")
-        assert search.seen[0].query["q"] == ["asyncio.run"]
+        assert search.seen[0].query["q"] == "asyncio.run"
 
 
 async def test_questions_stay_on_a_page_until_the_person_leaves_it(open_app, manual, site, search):
@@ -80,7 +80,7 @@ async def test_the_date_range_reaches_the_search(open_app, manual, search):
         await user.press("f6", "f6")
         await user.sees("since: week")
         await user.ask()
-    assert search.seen[0].query["time_range"] == ["week"]
+    assert search.seen[0].query["time_range"] == "week"
 
 
 async def test_the_model_can_be_switched_off_and_on(open_app, manual, model):

@@ -66,7 +66,7 @@ async def test_sources_lead_with_the_cited_and_unfold_with_the_focus(open_app):
         rows = [row for row in user.screen.split("\n") if re.match(r"│.\[\d\]", row)]
         assert [row[3] for row in rows] == ["2", "1", "3", "4"]
         assert "failed" in rows[2] and "locked.test" in rows[2]
-        assert "very-long-name.example.test" in rows[3] and "read 6 of 6" in rows[3]
+        assert "long-name.example.test" in rows[3] and "read 6 of 6" in rows[3]
         await user.press("escape")
         await user.sees("2 more read")
         await user.pilot.resize_terminal(160, 45)

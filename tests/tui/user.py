@@ -7,7 +7,7 @@ from textual.keys import _character_to_key
 
 from webtui.core.outcome import Thread
 
-_PATIENCE_SECONDS = int(__import__("os").environ.get("PAT", 60))
+_PATIENCE_SECONDS = 60
 QUESTION = "default timeout of a widget"
 
 

@@ -69,6 +69,7 @@ class BaseApp(App[None], Performer, inherit_bindings=False):
         # Setting `theme` itself would style the whole screen twice before the first frame.
         self.set_reactive(App.theme, config.theme if config.theme in self.themes.themes else DEFAULT_THEME)
         self.stylesheet.set_variables(self.get_css_variables())
+        self._refresh_truecolor_filter(self.ansi_theme)  # or the terminal's own colours would be replaced
         self.animation_level = "none"
 
     def _build_driver(self, *arguments: Any, **options: Any) -> Driver:

@@ -55,9 +55,10 @@ class PagePane(Viewer):
         return plain_document("\n\n".join(paragraphs))
 
     def _go_to_start(self, visit: Visit, reading: Reading, document: Document) -> None:
-        if document is not reading.document:
-            if visit.view != "main content":
-                self.caption = f"{visit.view} · {rounded(len(document.markdown))} characters"
+        if visit.view != "main content" and visit.view in visit.views:
+            self.caption = f"{visit.view} · {rounded(len(document.markdown))} characters"
+        elif document is not reading.document:  # the readable form, which no offset points into
+            return
         elif visit.quote and visit.quote.offset is not None:
             self.show_passage(visit.quote.offset, visit.quote.sentence or visit.quote.text)
             return

@@ -22,7 +22,6 @@ VIA: dict[Via, str] = {
 }
 _EMPTY = "The pages behind an answer are listed here."
 _DOT = span(" · ", "muted")
-_SHORTEST_TITLE = 28
 _ROW_MARGINS = 3
 
 
@@ -73,19 +72,19 @@ class SourcesPane(Rows[Source | None]):
 
 
 def _entries(sources: Sequence[Source], width: int) -> list[Entry[Source | None]]:
-    """In a narrow pane the details give way, then the title. The site and the status stay."""
+    """In a narrow pane the details give way. The status and the site's own name stay."""
     if not sources:
         return []
-    room = width - _ROW_MARGINS - max(len(f"[{source.n}] ") for source in sources)
+    room = width - width // 3 - _ROW_MARGINS - len("  ")  # a row keeps a third for its title
     sites = [site_of(source.url) for source in sources]
     site_width = max(map(len, sites))
     facts = [_facts(source) for source in sources]
     for kept in range(max(map(len, facts)), 0, -1):
         states = [_joined(each[:kept]) for each in facts]
         state_width = max(map(cells, states))
-        if site_width + state_width + _SHORTEST_TITLE <= room:
+        if site_width + state_width <= room:
             break
-    site_width = max(min(site_width, room - state_width - 3), 8)
+    site_width = max(min(site_width, room - state_width), 8)
     return [
         Entry(
             source,

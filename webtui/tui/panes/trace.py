@@ -31,9 +31,11 @@ _WORDING = {
     "stop_reason": "{}",
     "input_tokens": "{:,} tokens in",
     "output_tokens": "{:,} out",
+    "site_terms": "with {}",
+    "since": "past {}",
     "terms": "terms “{}”",
     **dict.fromkeys(("status", "content_type", "effect", "reason", "mode", "backend", "change"), "{}"),
-    **dict.fromkeys(("url", "role", "model", "code", "message", "error", "proxy"), "{}"),
+    **dict.fromkeys(("url", "role", "model", "code", "message", "error", "proxy", "protocol"), "{}"),
 }
 
 
