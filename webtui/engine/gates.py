@@ -9,6 +9,7 @@ from webtui.core.events import Approver
 from webtui.models.service import Models
 from webtui.store.cache import Cache
 from webtui.store.library import Library
+from webtui.web.browser.service import Browser
 from webtui.web.consent import Consent
 from webtui.web.fetcher import Fetcher
 from webtui.web.gate import Gate
@@ -39,7 +40,8 @@ class Gates:
         self._cache = Cache(settings().folders.cache_file, settings().config.cache.max_megabytes)
         self._hops = Hops(settings, transport, self._cache)
         tools = ReaderTools(Converter(workers), Pauses(self._cache))
-        plain, tavily = PlainReader(tools.converter), TavilyReader(settings, transport)
+        plain = PlainReader(tools.converter, Browser(settings))
+        tavily = TavilyReader(settings, transport, tools.converter)
         self._fetcher = Fetcher(settings, self._hops, library, tools, plain, tavily)
         self._backends = Backends(transport, models, library)
         self._by_agent: dict[str, Gate] = {}

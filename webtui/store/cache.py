@@ -11,7 +11,7 @@ import msgspec
 from webtui import __version__
 from webtui.core.errors import StorageError
 from webtui.core.page import Document
-from webtui.store.sqlite import connect, is_damage, use_wal, writing
+from webtui.store.sqlite import connect, is_damage, is_locked, unusable, use_wal, writing
 
 Result = TypeVar("Result")
 _ROW_OVERHEAD_BYTES = 600
@@ -43,6 +43,8 @@ class Hop(msgspec.Struct, frozen=True, omit_defaults=True):
     proxy: str | None = None
     stand_ins: tuple[str, ...] = ()
     """The other URLs that `document` has its text from."""
+    withheld: tuple[str, ...] = ()
+    """The URLs that it would have had more from, if the rules had allowed them."""
     cached: bool = False
 
     @property
@@ -108,9 +110,20 @@ class Cache:
         return CacheInfo(*self._with_db(lambda db: db.execute(query).fetchone()))
 
     def clear(self) -> None:
-        self._with_db(
-            lambda db: db.executescript("DELETE FROM hops; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
-        )
+        try:
+            self._with_db(
+                lambda db: db.executescript("DELETE FROM hops; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            )
+        except StorageError as error:
+            # On a full disk even deleting rows needs room for a journal. Deleting the files needs none.
+            if not self.path.is_file() or (
+                isinstance(error.__cause__, Exception) and is_locked(error.__cause__)
+            ):
+                raise
+            try:
+                self._delete_files()
+            except OSError:
+                raise error from None
 
     def close(self) -> None:
         with self._lock:
@@ -134,19 +147,15 @@ class Cache:
                     if not is_damage(error):
                         raise
                     self._disconnect()
-                    for suffix in ("", "-wal", "-shm"):
-                        Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                    self._delete_files()
                     return work(self._connection())
             except (sqlite3.Error, OSError) as error:
                 self._disconnect()
-                message = (
-                    f"The cache {self.path} cannot be used: {getattr(error, 'strerror', None) or error}."
-                )
-                raise StorageError(
-                    message, "Check the disk's free space and the folder's permissions."
-                ) from error
+                raise unusable("cache", self.path, error) from error
 
     def _connection(self) -> sqlite3.Connection:
+        if self._db and not self.path.exists():  # another process cleared it, and wants the space back
+            self._disconnect()
         if self._db is None:
             self._db = connect(self.path, wait_seconds=3)
             self._db.execute("PRAGMA synchronous = OFF")  # a cache is not worth waiting for the disk
@@ -155,6 +164,10 @@ class Cache:
             use_wal(self._db)
             self._db.executescript(_SCHEMA)
         return self._db
+
+    def _delete_files(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def _disconnect(self) -> None:
         if self._db:

@@ -1,6 +1,7 @@
 """The gated request. Every reader gets its bytes here, after the rules and the address check."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from msgspec.structs import replace
 
@@ -52,16 +53,21 @@ class GatedClient:
         public_only = not (is_local or (state.typed and request.as_typed))
         if public_only and is_plainly_private(url.host):
             raise private_address(url.host)
-        entry = (state.deadline, (*state.spellings, url))
+        async with self.watching(url):
+            return await self._hops.take(state, request, public_only, self._policy().agent)
+
+    @asynccontextmanager
+    async def watching(self, url: Url) -> AsyncIterator[None]:
+        """Work on `url` that a new deny rule stops, as the deadline does."""
+        entry = (self.state.deadline, (*self.state.spellings, url))
         self._under_way.append(entry)
         try:
-            hop = await self._hops.take(state, request, public_only, self._policy().agent)
+            yield
         except TimeoutError:
             raise self.timed_out(url) from None
         finally:
             self._under_way.remove(entry)
         self.check_not_denied(url)
-        return hop
 
     async def follow(self, request: Request) -> tuple[Url, Hop]:
         """Like `request`, through redirects within the origin, so that a secret goes nowhere else."""

@@ -59,7 +59,7 @@ class Download:
             reply.status,
             time.time(),
             reply.private,
-            storable="no-store" not in control and not challenged,
+            storable=self._request.may_store and "no-store" not in control and not challenged,
             must_revalidate=bool(_NO_CACHE.search(control)),
         )
         if known and reply.status == 304:
@@ -73,7 +73,8 @@ class Download:
             )
         headers = {name: value for name, value in reply.headers.items() if name not in _NOT_KEPT}
         hop = replace(hop, headers=headers, sets_cookies=self._keep_cookies(reply))
-        if reply.status in _REDIRECTS and reply.headers.get("location") and not challenged:
+        may_redirect = not challenged and not self._request.secret_query  # it would echo the secret
+        if reply.status in _REDIRECTS and reply.headers.get("location") and may_redirect:
             return replace(hop, location=self._location(reply))
         etag, modified = headers.get("etag", ""), headers.get("last-modified", "")
         return replace(hop, body=reply.body, proxy=reply.proxy, etag=etag, last_modified=modified)

@@ -25,9 +25,9 @@ from webtui.core.text import duration
 from webtui.core.url import Url
 from webtui.store.library import Library
 from webtui.web.client import MAX_REDIRECTS, GatedClient, is_same_site
-from webtui.web.fetching import FetchedPage
+from webtui.web.fetching import FetchedPage, route_of, with_notes
 from webtui.web.hops import Hops
-from webtui.web.readers.plain import PlainReader, Redirect, route_of
+from webtui.web.readers.plain import PlainReader, Redirect
 from webtui.web.readers.site_reader import ReaderTools
 from webtui.web.readers.sites import reader_for
 from webtui.web.readers.tavily import TavilyReader
@@ -57,7 +57,7 @@ class Fetcher:
         try:
             page = await self._follow(client, url)
         except FetchError as error:
-            if not (copy := await self._tavily.read(client, client.upgraded(url), error)):
+            if not (copy := await self._tavily.read(client, url, error)):
                 raise
             page = copy
         else:
@@ -138,11 +138,10 @@ class Fetcher:
             raise
         if isinstance(arrived, Redirect):
             return arrived
-        # In the document, so that a copy in the library says it too.
-        notes = (f"{site.lacking}, because the page itself was read, and not {site.name}. {cause}",)
-        whole = arrived.document.whole and replace(arrived.document.whole, notes=notes)
-        document = replace(arrived.document, notes=arrived.document.notes + notes, whole=whole)
-        return replace(arrived, document=document)
+        note = (
+            f"{site.lacking}: the page itself was read, and not {site.name}. {cause} {cause.failure.advice}"
+        )
+        return replace(arrived, document=with_notes(arrived.document, note.strip()))
 
     async def _recall(self, client: GatedClient, url: Url) -> FetchedPage | None:
         if copy := await self._stored(client, url):
@@ -156,7 +155,12 @@ class Fetcher:
         except StorageError as error:
             client.state.journal.note(str(error))
             return None
-        if not stored or (stored.document.via == "browser" and route_of(url)):
+        if not stored:
+            return None
+        is_rendered = stored.document.via == "browser"
+        if (is_rendered and route_of(url) not in ("", "/")) or (
+            client.state.options.render and not is_rendered
+        ):
             return None
         api_url = reader_for(url).api_url(url) if stored.document.via == "api" else None
         if api_url and not client.allows(api_url):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from webtui.core.page import Document
 from webtui.core.url import Url
@@ -46,3 +47,14 @@ class FetchedPage(Struct, frozen=True):
     def indexable(self) -> bool:
         """Whether the library may keep it without being asked to."""
         return self.storable and not self.private and not self.barred
+
+
+def route_of(url: Url) -> str:
+    """A fragment such as `#/guide`, by which an application chooses the page to show."""
+    return url.fragment if url.fragment.startswith(("/", "!")) else ""
+
+
+def with_notes(document: Document, *notes: str) -> Document:
+    """Notes that go wherever the text goes: into the cache, the library, and the whole page's view."""
+    whole = document.whole and with_notes(document.whole, *notes)
+    return replace(document, notes=document.notes + notes, whole=whole)

@@ -107,7 +107,9 @@ class Gate:
     async def fetch(self, journal: Journal, url: Url, options: FetchOptions) -> FetchedPage:
         if url.had_credentials:
             journal.note("credentials removed from the URL")
-        options = replace(options, found_by=options.found_by or self._found_by.get(url.address, ""))
+        found_by = options.found_by or self._found_by.get(url.address, "")
+        # Asking a search service for its copy of a result is a use of that service.
+        options = replace(options, found_by=found_by if self.policy.for_search().effect != "deny" else "")
         deadline = Deadline(self._settings().config.fetch.timeout_seconds)
         state = FetchState(journal, str(url), deadline, options, options.typed)
         client = GatedClient(

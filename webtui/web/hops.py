@@ -88,12 +88,7 @@ class Hops:
         if request.before_sending:
             await request.before_sending()
         state.journal.progress(f"reading {request.url.address}")
-        await self._transport.http()  # loads the HTTP stack off the event loop
-        from webtui.web.download import Download
-
-        hop = await Download(self._settings().config.fetch, self._transport, state, request, public_only).run(
-            known
-        )
+        hop = await (request.send() if request.send else self._download(state, request, public_only, known))
         if hop.is_success and request.digest and not hop.cached:
             hop = await request.digest(hop)
         if hop.is_detour:
@@ -102,6 +97,15 @@ class Hops:
             state.detours.pop(request.key, None)  # it came back to this URL
             await _with_note(state, partial(self._store, request.key, hop))
         return hop
+
+    async def _download(
+        self, state: FetchState, request: Request, public_only: bool, known: Hop | None
+    ) -> Hop:
+        await self._transport.http()  # loads the HTTP stack off the event loop
+        from webtui.web.download import Download
+
+        config = self._settings().config.fetch
+        return await Download(config, self._transport, state, request, public_only).run(known)
 
     def _is_usable(self, hop: Hop, state: FetchState, request: Request, public_only: bool) -> bool:
         if hop.private and public_only:

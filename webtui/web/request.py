@@ -24,8 +24,11 @@ class Request(Struct, frozen=True):
     """Lowers `fetch.max_bytes`."""
     wants_errors: bool = False
     """Read the body of an error too: an API explains itself there."""
+    may_store: bool = True
     before_sending: Callable[[], Awaitable[None]] | None = None
     """Runs only when the cache does not answer."""
+    send: Callable[[], Awaitable[Hop]] | None = None
+    """Gets the response from a service in the config, and not from the site."""
     digest: Callable[[Hop], Awaitable[Hop]] | None = None
     """Turns a successful response into what is cached and shared, such as a converted page."""
     is_usable: Callable[[Hop], bool] | None = None

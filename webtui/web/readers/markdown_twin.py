@@ -1,22 +1,33 @@
 """The copy in markdown that an unreadable or thin page names on its own site."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
-from webtui.core.errors import UnsupportedType
+from webtui.core.errors import UnsupportedType, UsageError
 from webtui.core.url import Url
 from webtui.extract.media_types import format_of, real_type
 from webtui.store.cache import Hop
 from webtui.web.client import GatedClient, is_same_site
 from webtui.web.readers.conversion import Converter
+from webtui.web.readers.link_header import linked
 from webtui.web.refusals import bad_status
 from webtui.web.request import Request
 
 _SITE_INDEXES = ("llms.txt", "llms-full.txt")
 
 
-def is_twin(url: Url, alternate: Url) -> bool:
-    """Many sites name one index of all their pages on each of them, and that is not this page."""
-    return is_same_site(url, alternate) and alternate.path.rpartition("/")[2].lower() not in _SITE_INDEXES
+def twin_of(client: GatedClient, url: Url, response: Hop, alternate: str) -> Url | None:
+    """`alternate` is what the page's HTML names. Its `Link` header may name one too."""
+    for reference in filter(
+        None, (alternate, linked(response.headers.get("link", ""), "alternate", "text/markdown"))
+    ):
+        with suppress(UsageError):
+            twin = client.upgraded(url.join(reference))
+            # Many sites name one index of all their pages on each of them, and that is not this page.
+            if is_same_site(url, twin) and twin.path.rpartition("/")[2].lower() not in _SITE_INDEXES:
+                return twin
+    return None
 
 
 async def read_twin(client: GatedClient, converter: Converter, url: Url, page: Hop, twin: Url) -> Hop:
@@ -24,7 +35,8 @@ async def read_twin(client: GatedClient, converter: Converter, url: Url, page: H
     if client.state.options.check:
         client.state.options.check(twin)
     headers = {"Accept": "text/markdown, text/plain"}
-    source, hop = await client.follow(Request(twin, headers, "markdown", as_typed=twin.origin == url.origin))
+    request = Request(twin, headers, "markdown", as_typed=twin.host == url.host, may_store=page.storable)
+    source, hop = await client.follow(request)
     if not hop.is_success:
         raise bad_status(source, hop.status, hop.proxy)
     declared = hop.headers.get("content-type", "")

@@ -10,15 +10,19 @@ from msgspec.structs import replace
 from webtui.core.errors import (
     Challenge,
     FetchError,
+    NeedsJavaScript,
     Redirected,
     Refused,
-    UsageError,
+    Unreadable,
 )
 from webtui.core.page import Document
-from webtui.core.url import Url, parse_url
+from webtui.core.remedies import Remedy
+from webtui.core.url import Url, absolute_url, parse_url
 from webtui.store.cache import Hop
+from webtui.web.browser.finding import NoBrowser
+from webtui.web.browser.service import Browser
 from webtui.web.client import GatedClient
-from webtui.web.fetching import FetchedPage
+from webtui.web.fetching import FetchedPage, route_of, with_notes
 from webtui.web.readers.conversion import Converter
 from webtui.web.readers.sites import reader_for
 from webtui.web.refusals import bad_status, challenge, is_marked_challenge
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from webtui.extract.signposts import Converted
 
 ACCEPT = "text/markdown, text/html, */*"
+_NEEDS_SCRIPTS = "The page needs JavaScript to show its content"
 
 
 class Redirect(Struct, frozen=True):
@@ -35,14 +40,9 @@ class Redirect(Struct, frozen=True):
     is_temporary: bool
 
 
-def route_of(url: Url) -> str:
-    """A fragment such as `#/guide`, by which an application chooses the page to show."""
-    return url.fragment if url.fragment.startswith(("/", "!")) and url.fragment != "/" else ""
-
-
 class PlainReader:
-    def __init__(self, converter: Converter) -> None:
-        self._converter = converter
+    def __init__(self, converter: Converter, browser: Browser) -> None:
+        self._converter, self._browser = converter, browser
 
     async def read(self, client: GatedClient, url: Url) -> FetchedPage | Redirect:
         hop = await client.request(
@@ -60,8 +60,20 @@ class PlainReader:
             return Redirect(url.join(hop.location), hop.is_detour)
         if not hop.document:
             raise await self._refusal(client, url, hop)
+        if client.state.options.render and "html" not in hop.document.content_type and not hop.document.via:
+            client.state.journal.note(f"{url.address} is not HTML, so there was nothing to render")
+        # The library knows a page by its URL without the fragment.
+        is_one_view = hop.document.via == "browser" and route_of(url) not in ("", "/")
+        barred = "it is one view of an application" if is_one_view else ""
         return FetchedPage(
-            url, hop.document, hop.cached, hop.fetched_at, hop.private, hop.storable, "", hop.must_revalidate
+            url,
+            hop.document,
+            hop.cached,
+            hop.fetched_at,
+            hop.private,
+            hop.storable,
+            barred,
+            hop.must_revalidate,
         )
 
     async def _digest(self, client: GatedClient, url: Url, response: Hop) -> Hop:
@@ -77,30 +89,62 @@ class PlainReader:
         )
 
     async def _best_text(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop:
-        if (target := _target(url, converted.refresh)) and target.address != url.address:
+        if (target := absolute_url(converted.refresh)) and target.address != url.address:
             return replace(response, location=str(target))
-        if converted.is_lacking and (twin := await self._twin(client, url, response, converted)):
-            return twin
-        return replace(response, document=converted.document())
+        page, unrendered = converted.page, None
+        if converted.is_html and _forces_browser(client):
+            try:
+                return await self._rendered(client, url, response)
+            except Challenge:
+                raise
+            except Unreadable as error:
+                unrendered = error
+        if converted.is_lacking:
+            response = await self._with_twin(client, url, response, converted)
+        if not response.document and isinstance(page, NeedsJavaScript):
+            return await self._rendered_out_of_need(client, url, response, unrendered)
+        if unrendered:
+            client.state.journal.note(
+                f"{url.address} was not rendered. {unrendered} {unrendered.failure.advice}"
+            )
+        return response if response.document else replace(response, document=converted.document())
 
-    async def _twin(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop | None:
-        from webtui.web.readers.link_header import linked
-        from webtui.web.readers.markdown_twin import is_twin, read_twin
+    async def _with_twin(self, client: GatedClient, url: Url, response: Hop, converted: "Converted") -> Hop:
+        from webtui.web.readers.markdown_twin import read_twin, twin_of
 
-        in_header = linked(response.headers.get("link", ""), "alternate", "text/markdown")
-        named = (
-            client.upgraded(each) for name in (converted.alternate, in_header) if (each := _target(url, name))
-        )
-        if not (twin := next((each for each in named if is_twin(url, each)), None)):
-            return None
+        if not (twin := twin_of(client, url, response, converted.alternate)):
+            return response
+        own = converted.page if isinstance(converted.page, Document) else None
         try:
             hop = await read_twin(client, self._converter, url, response, twin)
         except (FetchError, Refused, Redirected) as error:
             client.check_not_denied()
-            client.state.journal.note(f"{url.address}: its copy in markdown was not read. {error}")
-            return None
-        own = len(converted.page.markdown) if isinstance(converted.page, Document) else 0
-        return hop if hop.document and len(hop.document.markdown) > own else None
+            note = f"its copy in markdown was not read. {error}"
+            client.state.journal.note(f"{url.address}: {note}")
+            withheld = () if client.allows(twin) else (twin.address,)
+            return replace(response, document=own and with_notes(own, note), withheld=withheld)
+        return response if own and hop.document and len(hop.document.markdown) <= len(own.markdown) else hop
+
+    async def _rendered_out_of_need(
+        self, client: GatedClient, url: Url, response: Hop, earlier_failure: Unreadable | None
+    ) -> Hop:
+        try:
+            if earlier_failure:
+                raise earlier_failure
+            if client.config.render == "never":
+                raise NeedsJavaScript(
+                    f'{_NEEDS_SCRIPTS}, and fetch.render is "never".', "", remedy=Remedy.RENDER
+                )
+            if client.state.options.audience == "crawler":
+                raise NeedsJavaScript(f"{_NEEDS_SCRIPTS}.", "", remedy=Remedy.RENDER)
+            return await self._rendered(client, url, response)
+        except NoBrowser as error:
+            raise NeedsJavaScript(f"{_NEEDS_SCRIPTS}. {error}", error.failure.advice) from error
+
+    async def _rendered(self, client: GatedClient, url: Url, response: Hop) -> Hop:
+        from webtui.web.readers.browser import Rendering
+
+        return await Rendering(client, url, response).run(self._browser, self._converter)
 
     async def _refusal(self, client: GatedClient, url: Url, response: Hop) -> FetchError:
         is_challenge = is_marked_challenge(response.headers)
@@ -116,13 +160,23 @@ class PlainReader:
         return await self._converter.convert(client, url, response.body, content_type, client.state.deadline)
 
 
+def _forces_browser(client: GatedClient) -> bool:
+    return client.state.options.render or client.config.render == "always"
+
+
 def _is_usable(client: GatedClient, hop: Hop) -> bool:
-    """Every URL that gave a stored page its text must still pass the rules."""
-    return all(client.allows(parse_url(address)) for address in hop.stand_ins)
+    """Whether a stored page is what reading it now would give, under the present rules."""
+    if not all(client.allows(parse_url(address)) for address in hop.stand_ins):
+        return False
+    if client.state.offline:
+        return not (client.state.options.render and _is_unrendered(hop))
+    if _forces_browser(client) and _is_unrendered(hop):
+        return False
+    return not any(client.allows(parse_url(address)) for address in hop.withheld)
 
 
-def _target(url: Url, reference: str) -> Url | None:
-    try:
-        return url.join(reference) if reference else None
-    except UsageError:
-        return None
+def _is_unrendered(hop: Hop) -> bool:
+    document = hop.document
+    return bool(
+        document and (document.via == "markdown" or (not document.via and "html" in document.content_type))
+    )

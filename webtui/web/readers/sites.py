@@ -1,11 +1,13 @@
 """The site readers. The first that covers a URL reads it."""
 
 from webtui.core.url import Url
-from webtui.web.readers import github_files, wikipedia
+from webtui.web.readers import github_files, github_issues, stack_exchange, wikipedia
 from webtui.web.readers.site_reader import SiteReader
 
 _READERS = (
+    github_issues.GitHubIssues(),
     github_files.GitHubFiles(),
+    stack_exchange.StackExchange(),
     wikipedia.Wikipedia(),
 )
 _ANY_SITE = SiteReader()

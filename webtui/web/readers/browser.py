@@ -1,0 +1,101 @@
+"""Reading a page with its scripts run. The browser has no network: the gate answers all that it asks for."""
+
+from msgspec.structs import replace
+
+from webtui.core.errors import Denied, NeedsApproval, NeedsJavaScript, PrivateAddress, Redirected, Unreadable
+from webtui.core.page import Document
+from webtui.core.text import counted
+from webtui.core.url import Url, absolute_url, parse_url
+from webtui.store.cache import Hop
+from webtui.web.browser.messages import BrowserRequest, BrowserResponse, Rendered
+from webtui.web.browser.service import Browser
+from webtui.web.client import GatedClient
+from webtui.web.fetching import route_of, with_notes
+from webtui.web.readers.conversion import Converter
+from webtui.web.refusals import redirected
+from webtui.web.request import Request
+
+
+class Rendering:
+    """One page in the browser. `response` is what its site sent, which is not asked for again."""
+
+    def __init__(self, client: GatedClient, url: Url, response: Hop) -> None:
+        self._client, self._response = client, response
+        self._url = replace(url, fragment=route_of(url))
+        self._used: dict[str, bool] = {}
+        """Each URL that was read for the page, and whether it is private."""
+        self._withheld: set[str] = set()
+        self._refusals: list[str] = []
+
+    async def run(self, browser: Browser, converter: Converter) -> Hop:
+        """The response with the rendered text, or with where a script sent the browser."""
+        client, url = self._client, self._url
+        client.state.journal.progress(f"rendering {url.address}")
+        try:
+            async with client.watching(url):
+                rendered = await browser.render(str(url), self._respond, client.state.deadline)
+        except Redirected as navigation:
+            return replace(self._response, location=navigation.failure.location or "")
+        client.state.trace("render", url, requests=rendered.requests, refused=rendered.refused or None)
+        client.check_not_denied(*map(parse_url, self._used))
+        return replace(
+            self._response,
+            document=await self._document(converter, rendered),
+            private=self._response.private or any(self._used.values()),
+            stand_ins=tuple(self._used),
+            withheld=tuple(self._withheld),
+        )
+
+    async def _document(self, converter: Converter, rendered: Rendered) -> Document:
+        url, html = self._url, rendered.html.encode(errors="replace")
+        base = absolute_url(rendered.url) or url  # a script may have changed what its links are relative to
+        notes = rendered.notes
+        if self._refusals:
+            refused = counted(len(self._refusals), "request")
+            notes += (f"parts may be missing, with {refused} of its scripts refused. {self._refusals[0]}",)
+        try:
+            document = await converter.document(self._client, base, html, "text/html; charset=utf-8")
+        except NeedsJavaScript as error:
+            message = "; ".join(("The page has no text even after its JavaScript has run", *notes))
+            raise Unreadable(
+                message.rstrip(".") + ".", "Open it in a browser, or look for another source."
+            ) from error
+
+        def marked(form: Document) -> Document:
+            anchors = form.anchors | {url.fragment: 0} if url.fragment else form.anchors
+            return replace(form, url=url.address, via="browser", anchors=anchors)
+
+        return with_notes(replace(marked(document), whole=document.whole and marked(document.whole)), *notes)
+
+    async def _respond(self, asked: BrowserRequest) -> BrowserResponse:
+        url = parse_url(asked.url)
+        if not asked.is_page:
+            return _for_browser(await self._subresource(self._client.upgraded(url), asked))
+        if url.address != self._url.address:
+            raise redirected(self._url, url)  # it then takes the way of any other redirect
+        return _for_browser(self._response)
+
+    async def _subresource(self, url: Url, asked: BrowserRequest) -> Hop:
+        request = Request(
+            url,
+            asked.headers,
+            f"for a browser {sorted(asked.headers.items())}",
+            as_typed=url.origin == self._url.origin,
+            max_bytes=asked.max_bytes,
+            wants_errors=True,
+            may_store=self._response.storable,
+        )
+        try:
+            hop = await self._client.alongside().request(request)
+        except (Denied, NeedsApproval, PrivateAddress) as error:
+            self._refusals.append(str(error))
+            if not self._client.allows(url):
+                self._withheld.add(url.address)
+            raise
+        self._used[url.address] = hop.private
+        return hop
+
+
+def _for_browser(hop: Hop) -> BrowserResponse:
+    headers = hop.headers | {"location": hop.location} if hop.location else hop.headers
+    return BrowserResponse(hop.status, list(headers.items()), hop.body)
