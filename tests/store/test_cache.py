@@ -1,12 +1,16 @@
 import random
+import resource
 import sqlite3
 import stat
 import subprocess
 import sys
+import time
+from contextlib import closing
 
+import msgspec
 import pytest
 
-from tests.support.home import COMMAND, start_process
+from tests.support.home import COMMAND, run_process, start_process
 from tests.support.servers import article
 from webtui.core.page import Document
 from webtui.store.cache import Cache, Hop
@@ -87,3 +91,21 @@ def test_info_and_clear(webtui, site):
     assert "1 URL," in webtui("cache", "info").out
     webtui("cache", "clear")
     assert "0 URLs," in webtui("cache", "info").out
+
+
+def test_clear_works_when_nothing_can_be_written(webtui, site, home):
+    webtui("fetch", site.serve("/", PAGE))
+    done = run_process("cache", "clear", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert done.code == 0 and b"50 seats" not in home.all_bytes()
+    assert not webtui("fetch", site.url(), "--json").json["sources"][0]["cached"]
+
+
+def test_what_another_release_cached_is_a_miss(webtui, site, home):
+    old = {"status": 302, "fetched_at": time.time(), "private": True, "location": site.url("/gone")}
+    webtui("cache", "info")
+    with closing(sqlite3.connect(home.settings().folders.cache_file)) as db, db:
+        db.execute("DROP TABLE pauses")
+        db.execute(
+            "INSERT INTO hops VALUES (?, 0, 1, ?)", (f"0.1.0 {site.url()}", msgspec.msgpack.encode(old))
+        )
+    assert "50 seats" in webtui("fetch", site.serve("/", PAGE)).out
