@@ -1,11 +1,13 @@
 """Every path to the web, against every effect and scope. What counts is what the server saw."""
 
+import shutil
 from dataclasses import dataclass
 
 import mcp
 import pytest
 import tomli_w
 
+from tests.support.apis import ISSUE_URL, QUESTION_URL, serve_issue, serve_question, serve_tavily
 from tests.support.model import Model, call, says
 from tests.support.servers import article
 from webtui.engine.formats import answer_markdown
@@ -85,6 +87,42 @@ async def mcp_fetch(world, engine):
         return (await client.call_tool("web_fetch", {"url": TARGET})).content[0].text
 
 
+async def stack_exchange(world, engine):
+    serve_question(world.site, SECRET)
+    return await fetched(engine, QUESTION_URL)
+
+
+async def github_issue(world, engine):
+    serve_issue(world.site, SECRET)
+    return await fetched(engine, ISSUE_URL)
+
+
+async def meta_refresh(world, engine):
+    world.site.serve("/away", f'<meta http-equiv="refresh" content="0; url={TARGET}">')
+    return await fetched(engine, "https://other.test/away", follow=True)
+
+
+async def tavily_copy(world, engine):
+    serve_tavily(world.search, world.home, "https://docs.test/closed", SECRET)
+    return shown(await engine.ask(Ask(QUESTION)).outcome())
+
+
+async def twin(world, engine):
+    link = '<link rel="alternate" type="text/markdown" href="https://www.docs.test/a.md">'
+    world.site.serve("/a", link + article("Launch", "See below."))
+    world.site.serve("/a.md", f"# Launch\n\n{SECRET} Keep it safe.", content_type="text/markdown")
+    return await fetched(engine, "https://docs.test/a")
+
+
+async def script(world, engine):
+    world.site.serve("/app", '<p>The app is starting.</p><script src="https://docs.test/app.js"></script>')
+    world.site.serve("/app.js", f"document.body.append('{SECRET}')", content_type="text/javascript")
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    world.home.configure(fetch={"browser_sandbox": False})
+    return await fetched(engine, "https://other.test/app", render=True, follow=True)
+
+
 # Each path, what was done before the rule existed, and the site that the rule names.
 PATHS = {
     "typed URL": (typed, None, "docs.test"),
@@ -100,6 +138,15 @@ PATHS = {
     "library add": (library_add, None, "docs.test"),
     "library search": (library_search, library_add, "docs.test"),
     "MCP": (mcp_fetch, None, "docs.test"),
+    "meta refresh": (meta_refresh, None, "docs.test"),
+    "Tavily's copy": (tavily_copy, None, "docs.test"),
+}
+# What is read for another page, or in its place. Nobody is asked about these.
+STAND_INS = {
+    "Stack Exchange's API": (stack_exchange, "api.stackexchange.com", "stackoverflow.com"),
+    "GitHub's API": (github_issue, "api.github.com", "github.com/ann"),
+    "markdown twin": (twin, "www.docs.test", "docs.test/a"),
+    "browser": (script, "docs.test", "other.test"),
 }
 RULES = [
     (effect, scope)
@@ -167,3 +214,44 @@ async def test_every_path_asks_once_and_obeys_the_answer(
     text = await path(world, start_engine("tested", approver=person))
     assert asked == [host]
     assert ("7391" in text) == (choice == "once")
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+@pytest.mark.parametrize(
+    ("effect", "scope"),
+    [
+        ("allow", "agent"),
+        ("ask", "global"),
+        ("ask", "default"),
+        ("deny", "default"),
+        ("deny", "administrator"),
+    ],
+)
+@pytest.mark.parametrize("name", STAND_INS)
+async def test_every_stand_in_needs_a_rule_that_allows_it(
+    home, tls_site, proxy, search, start_engine, started, name, effect, scope, is_cached
+):
+    path, host, _ = STAND_INS[name]
+    world = World(home, tls_site, search, start_engine, started)
+    if is_cached:
+        assert SECRET in await path(world, start_engine())
+    proxy.seen.clear()
+    impose(home, effect, scope, host)
+
+    async def person(approval):
+        pytest.fail("it asked")
+
+    assert ("7391" in await path(world, start_engine("tested", approver=person))) == (effect == "allow")
+    assert (f"{host}:443" in [seen.target for seen in proxy.seen]) == (effect == "allow" and not is_cached)
+
+
+@pytest.mark.parametrize("name", STAND_INS)
+async def test_no_stand_in_gets_round_a_rule_on_its_page(
+    home, tls_site, proxy, search, start_engine, started, name
+):
+    path, _, page = STAND_INS[name]
+    world = World(home, tls_site, search, start_engine, started)
+    assert SECRET in await path(world, start_engine())
+    proxy.seen.clear()
+    impose(home, "deny", "global", page)
+    assert "7391" not in await path(world, start_engine("tested")) and not proxy.seen

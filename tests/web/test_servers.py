@@ -148,7 +148,7 @@ def test_a_pdf_has_its_own_limit_whatever_it_is_called(webtui, site, declared):
 
 
 def test_the_pdf_limit_is_for_pdfs_and_yields_to_the_users_own(webtui, site, home):
-    false = site.serve("/false", b"words " * 2_000_000, content_type="application/pdf")
+    false = site.serve("/false", b"<html>" + b"words " * 2_000_000, content_type="application/pdf")
     pdf = site.serve("/", large_pdf(20_000), content_type="application/pdf")
     assert webtui("fetch", false, "--json").error["code"] == "too_large"
     for setting in ("max_pdf_bytes", "max_bytes"):

@@ -14,6 +14,7 @@ from webtui.core.page import Document
 from webtui.store.sqlite import connect, is_damage, is_locked, unusable, use_wal, writing
 
 Result = TypeVar("Result")
+_FORMAT = 2  # goes up when a stored hop would be misread
 _ROW_OVERHEAD_BYTES = 600
 _JOURNAL_INDEX_BYTES = 32_768
 _SCHEMA = """
@@ -177,4 +178,4 @@ class Cache:
 
 def _key(address: str) -> str:
     # A hop holds a converted page, and another release may convert it better.
-    return f"{__version__} {address}"
+    return f"{__version__}/{_FORMAT} {address}"

@@ -120,7 +120,7 @@ def test_a_long_pause_leaves_the_api_alone(webtui, api, reply, status, words):
 
 def test_it_never_enters_the_library(webtui, api, search):
     search.add(QUESTION_URL, "Seats")
-    assert "Fifty seats." in webtui("ask", "how many seats fit").out
+    assert webtui("ask", "how many seats fit", "--json").json["sources"][0]["status"] == "read"
     assert not webtui("search", "seats", "--offline", "--json").json["results"]
     api.seen.clear()
     for url in (QUESTION_URL, "stackoverflow.com/questions/"):

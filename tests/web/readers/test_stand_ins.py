@@ -72,8 +72,13 @@ def test_the_cache_follows_a_rule_about_the_twin_both_ways(webtui, site, home):
 
 @pytest.mark.parametrize(
     ("status", "marked", "code"),
-    [(403, True, "http_status"), (503, True, "http_status"), (403, False, "http_status")]
-    + [(200, True, "unreadable"), (200, False, "unreadable")],
+    [
+        (403, True, "http_status"),
+        (503, True, "http_status"),
+        (403, False, "http_status"),
+        (200, True, "unreadable"),
+        (200, False, "unreadable"),
+    ],
 )
 def test_a_challenge_is_named_and_never_tried(webtui, site, home, status, marked, code):
     home.configure(fetch={"render": "always"})

@@ -56,7 +56,7 @@ class TavilyReader:
 
     async def _extract(self, client: GatedClient, url: Url) -> Hop:
         from webtui.web.search.endpoint import Endpoint
-        from webtui.web.search.services import tavily_headers
+        from webtui.web.search.tavily import tavily_headers
 
         config, started = self._settings().config, time.monotonic()
         base = config.search.tavily_url.rstrip("/").removesuffix("/search")

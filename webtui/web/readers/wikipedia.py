@@ -1,6 +1,7 @@
 """Wikipedia and its sister projects may refuse a client whose User-Agent gives no contact."""
 
 from webtui.core.url import Url
+from webtui.network.identity import CONTACT_HINT
 from webtui.web.client import GatedClient
 from webtui.web.readers.site_reader import SiteReader
 
@@ -15,6 +16,4 @@ class Wikipedia(SiteReader):
         return f".{url.host}".endswith(_DOMAINS)
 
     def hint(self, status: int, client: GatedClient) -> str:
-        if status not in (403, 429) or client.config.contact:
-            return ""
-        return "Wikipedia asks programs for a contact: set fetch.contact to your email address or a URL."
+        return CONTACT_HINT if status in (403, 429) and not client.config.contact else ""
