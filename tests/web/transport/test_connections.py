@@ -88,6 +88,7 @@ async def test_http2_is_spoken_on_a_connection_that_is_kept(get, http2_site):
 async def test_a_server_that_refuses_http2_is_asked_in_http1(get, http2_site):
     reply = await get(http2_site.serve("/refuse", "plain"))
     assert (http2_site.streams, reply.protocol, reply.body) == (["/refuse"], "HTTP/1.1", b"plain")
+    assert (await get(http2_site.url("/refuse"))).body == b"plain" and len(http2_site.streams) == 1
 
 
 async def test_a_request_cancelled_at_any_step_spoils_no_other(get, http2_site):

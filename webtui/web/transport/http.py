@@ -37,6 +37,7 @@ class Http:
         asyncio.run(httpcore.AnyIOBackend().sleep(0))
         self._settings = settings
         self._connections = Connections()
+        self._http1_origins: set[str] = set()
 
     async def request(
         self,
@@ -73,8 +74,10 @@ class Http:
             return replace(reply, body=body.getvalue())
 
         try:
-            return await attempt(http2=sink is None)  # a sink cannot start again
+            # A sink cannot start again.
+            return await attempt(http2=sink is None and url.origin not in self._http1_origins)
         except _Http2Failed:
+            self._http1_origins.add(url.origin)
             return await attempt(http2=False)
 
     async def close(self) -> None:
