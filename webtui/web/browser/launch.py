@@ -15,6 +15,8 @@ from webtui.core.text import shorten
 from webtui.web.browser.devtools import BrowserGone, DevTools
 from webtui.web.browser.finding import NAME_IT, NoBrowser, no_sandbox
 
+# The first two would send multicast packets to the local network.
+FEATURES_OFF = "MediaRouter,WebRtcHideLocalIpsWithMdns,OptimizationHints,Translate"
 _FLAGS = (
     "--headless",
     "--remote-debugging-pipe",
@@ -23,6 +25,7 @@ _FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-extensions",
+    f"--disable-features={FEATURES_OFF}",
     "--disable-gpu",
     "--mute-audio",
     "--password-store=basic",
@@ -60,7 +63,7 @@ async def launched(program: str, sandbox: bool) -> AsyncIterator[DevTools]:
             *(sys.executable, "-I", "-S", Path(__file__).with_name("keeper.py")),
             *(_profiles_folder(program), program, *flags),
             stdin=asyncio.subprocess.PIPE,
-            stdout=theirs,
+            stdout=theirs.fileno(),
             stderr=log,
             env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
             start_new_session=True,
