@@ -7,7 +7,25 @@ from tests.support.waiting import until
 from webtui.core.errors import Denied
 from webtui.core.events import Progress
 from webtui.core.journal import Journal
+from webtui.ranker import process
 from webtui.ranker.files import TOKENIZER, WEIGHTS
+
+
+class InPlace:
+    is_alive = True
+
+    async def call(self, call):
+        return call()
+
+    async def kill(self):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def no_processes(request, monkeypatch):
+    """Starting two for each download would take most of these tests' time."""
+    if request.function is not test_setup_leaves_a_ready_folder_and_can_be_run_again:
+        monkeypatch.setattr(process, "_start", lambda: asyncio.sleep(0, InPlace()))
 
 
 def test_setup_leaves_a_ready_folder_and_can_be_run_again(webtui, hub, folder, monkeypatch):

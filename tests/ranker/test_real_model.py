@@ -20,7 +20,9 @@ async def test_the_scores_are_those_of_the_model_card(start_ranker):
         "Berlin is well known for its museums.",
     ]
     # The card's are in float32, and ours in int8.
-    assert await score("How many people live in Berlin?", passages) == pytest.approx([8.607, -4.320], abs=0.25)
+    assert await score("How many people live in Berlin?", passages) == pytest.approx(
+        [8.607, -4.320], abs=0.25
+    )
 
 
 def test_ask_finds_the_answer_that_shares_few_words_with_the_question(search, site, tmp_path):

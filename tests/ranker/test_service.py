@@ -101,7 +101,7 @@ async def test_a_runtime_that_will_not_load(installed, start_ranker, runtime, so
 async def test_a_killed_process_costs_one_answer_its_ranking(installed, start_ranker):
     ranker = start_ranker()
     score, model = await ranker.scorer(journal := Journal()), await ranker.loaded()
-    os.kill(await model.call(os.getpid), signal.SIGKILL)
+    os.kill(await model.worker.call(os.getpid), signal.SIGKILL)
     assert await score(QUESTION, PASSAGES) is None
     assert "stopped" in journal.outcome().notes[0]
     assert await (await ranker.scorer(Journal()))(QUESTION, PASSAGES)

@@ -15,6 +15,7 @@ import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 MAX_TOKENS = 256
+_MAX_CHARS = 4000  # far more than those tokens hold
 
 
 class CrossEncoder:
@@ -35,7 +36,15 @@ class CrossEncoder:
         """One pair a run: nothing is padded, and no score depends on the rest of a batch."""
         # A page that says "[SEP]" gets those letters, not the control token.
         tokens = self._tokenizer.encode(
-            (question, passage), encode_special_tokens=True, padding=None, truncation=self._truncation
+            (_readable(question), _readable(passage)),
+            encode_special_tokens=True,
+            padding=None,
+            truncation=self._truncation,
         )
         feed = {"ids": np.array([tokens.ids], np.int32), "types": np.array([tokens.type_ids], np.int32)}
         return float(self._session.run(None, feed)[0][0, 0])
+
+
+def _readable(text: str) -> str:
+    """The tokenizer refuses a lone surrogate."""
+    return text[:_MAX_CHARS].encode(errors="replace").decode()

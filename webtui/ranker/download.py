@@ -13,12 +13,14 @@ from webtui.core.errors import (
     ConfigError,
     HttpStatusError,
     NetworkError,
+    PrivateAddress,
     TimedOut,
     TooLarge,
     TooManyRedirects,
     UsageError,
 )
 from webtui.core.url import Url, parse_url
+from webtui.policy.addresses import is_plainly_private
 from webtui.ranker.files import MODEL, REVISION, ModelFile
 from webtui.web.transport.pool import Transport
 
@@ -69,7 +71,7 @@ class FileDownload:
 
     async def _complete_part(self) -> bool:
         """False if the result is not the file; it is deleted then."""
-        with self._part.open("ab") as part:
+        with self._part.open("ab", buffering=0) as part:
             while (had := part.tell()) < self._file.size:
                 try:
                     await self._follow_redirects(part)
@@ -86,6 +88,10 @@ class FileDownload:
         url, public_only = hub_url(self._file), False
         for _ in range(_MAX_REDIRECTS + 1):
             self._check(url)
+            if public_only and is_plainly_private(url.host):  # behind a proxy, the transport cannot tell
+                raise PrivateAddress(
+                    f"The ranking model's address redirects to {url.host}, a private one.", TRY_AGAIN
+                )
             status, location, is_private = await self._request(url, part, public_only)
             if status in (200, 206):
                 return
@@ -93,7 +99,10 @@ class FileDownload:
                 message = f"{url.host} answered {status} for the ranking model's {self._file.name}."
                 raise HttpStatusError(message, TRY_AGAIN, status)
             # The hub hands large files to a CDN. Only a private mirror may lead to a private address.
-            url, public_only = url.join(location), not is_private
+            try:
+                url, public_only = url.join(location), not is_private
+            except UsageError as error:
+                raise NetworkError(f"{url.host} redirects to no web address.", TRY_AGAIN) from error
         raise TooManyRedirects(
             f"The ranking model's address redirects over {_MAX_REDIRECTS} times.", TRY_AGAIN
         )

@@ -1,17 +1,29 @@
 """Building an int8 ONNX graph from the model's own weights, with ONNX Runtime's fused BERT operators."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto, helper
 from safetensors import safe_open
 
+from webtui.ranker.files import ModelFolder
+
 _LAYERS, _HEADS, _EPSILON = 6, 12, 1e-12
 _FUSED, _STANDARD = "com.microsoft", ""
 _LARGEST_WEIGHT = 63  # 7 bits: 8 can overflow on x86 processors without VNNI
 
 
-def build_graph(weights: Path) -> bytes:
+def write_graph(folder: ModelFolder) -> None:
+    graph = _serialised_graph(folder.weights)
+    unfinished = folder.path / "ranker.part"
+    unfinished.write_bytes(graph)
+    for damaged in folder.graphs():
+        damaged.unlink()
+    unfinished.replace(folder.graph_with(hashlib.sha256(graph).hexdigest()))
+
+
+def _serialised_graph(weights: Path) -> bytes:
     """The graph takes one pair's `ids` and `types`, and gives its score."""
     graph = _Graph(weights)
     tables = [f"bert.embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type")]

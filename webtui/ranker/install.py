@@ -13,7 +13,7 @@ from webtui.core.journal import Journal
 from webtui.core.url import Url
 from webtui.ranker.download import FileDownload, hub_url
 from webtui.ranker.files import DOWNLOAD_SIZE, TOKENIZER, WEIGHTS, ModelFolder
-from webtui.ranker.process import ModelProcess
+from webtui.ranker.process import build_graph
 from webtui.web.transport.pool import Transport
 
 _MEGABYTE = 1_000_000
@@ -44,7 +44,7 @@ async def install(
             if not await in_thread(folder.intact_graph):
                 await FileDownload(WEIGHTS, folder.path, transport, announce, show, stall_seconds).run()
                 journal.progress("Preparing the ranking model")
-                await (await ModelProcess.start("build", folder.path.parent)).close()
+                await build_graph(folder)
             folder.weights.unlink(missing_ok=True)
     except OSError as error:
         raise StorageError(

@@ -11,9 +11,10 @@ from webtui.config.settings import CurrentSettings
 from webtui.core.errors import ModelFailed, WebtuiError
 from webtui.core.journal import Journal
 from webtui.policy.rules import Policy
+from webtui.ranker.calls import ModelStopped
 from webtui.ranker.files import DOWNLOAD_SIZE, WEIGHTS, ModelFolder
 from webtui.ranker.permission import check_asked, check_unasked
-from webtui.ranker.process import ModelProcess, ModelStopped
+from webtui.ranker.process import LoadedModel
 from webtui.web.transport.pool import Transport
 
 Scorer = Callable[[str, Sequence[str]], Awaitable[list[float] | None]]
@@ -26,7 +27,7 @@ _WORDS_ONLY = "Install webtui again, or set ranker.enabled = false to rank by wo
 class RankerModel:
     def __init__(self, settings: CurrentSettings, transport: Transport) -> None:
         self._settings, self._transport = settings, transport
-        self._loading: asyncio.Task[ModelProcess | ModelFailed] | None = None
+        self._loading: asyncio.Task[LoadedModel | ModelFailed] | None = None
         self._stamp: object = None
         self._has_tried_download = self._is_downloading = False
 
@@ -49,7 +50,7 @@ class RankerModel:
             journal.note(f"ranked by words. {error} {error.failure.hint}")
             return None
 
-    async def loaded(self) -> ModelProcess:
+    async def loaded(self) -> LoadedModel:
         """Raises ModelFailed with the reason why there is no model."""
         self._begin_loading()
         if not self._loading:
@@ -94,14 +95,17 @@ class RankerModel:
         if loading:
             loading.cancel()
             (loaded,) = await asyncio.gather(loading, return_exceptions=True)
-            if isinstance(loaded, ModelProcess):
+            if isinstance(loaded, LoadedModel):
                 await loaded.close()
 
     def _begin_loading(self) -> None:
         """A process that died is replaced. One that would not load is tried again when the files change."""
         if self._loading and self._loading.done():
             last = self._loading.result()
-            if not last.is_alive if isinstance(last, ModelProcess) else self._stamp != self.folder.stamp():
+            holds = (
+                last.worker.is_alive if isinstance(last, LoadedModel) else self._stamp == self.folder.stamp()
+            )
+            if not holds:
                 self._loading = None
         if not self._loading and (stamp := self.folder.stamp()):
             self._loading, self._stamp = asyncio.create_task(_load(self.folder)), stamp
@@ -122,11 +126,11 @@ def _check_packages() -> None:
         raise ModelFailed(f"Ranking by meaning needs {missing}, which is not installed.", _WORDS_ONLY)
 
 
-async def _load(folder: ModelFolder) -> ModelProcess | ModelFailed:
+async def _load(folder: ModelFolder) -> LoadedModel | ModelFailed:
     try:
         if not (graph := await in_thread(folder.checked_graph)):
             return ModelFailed("The ranking model is damaged.", "`webtui setup` downloads it again.")
-        return await ModelProcess.start("score", graph, folder.tokenizer)
+        return await LoadedModel.load(graph, folder.tokenizer)
     except OSError as error:
         return ModelFailed(f"{error.filename} cannot be read: {error.strerror}.", "Check its permissions.")
     except ModelStopped as stop:
@@ -134,7 +138,7 @@ async def _load(folder: ModelFolder) -> ModelProcess | ModelFailed:
 
 
 async def _score(
-    model: ModelProcess, journal: Journal, question: str, passages: Sequence[str]
+    model: LoadedModel, journal: Journal, question: str, passages: Sequence[str]
 ) -> list[float] | None:
     try:
         return await model.score(question, passages)

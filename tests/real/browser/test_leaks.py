@@ -12,11 +12,13 @@ pytestmark = pytest.mark.real
 PAGE = """<!doctype html>
 <link rel=preconnect href=TARGET/><link rel=dns-prefetch href=TARGET/><link rel=prefetch href=TARGET/prefetch>
 <link rel=preload as=fetch href=TARGET/preload><link rel=modulepreload href=TARGET/module.js>
-<link rel=stylesheet href=TARGET/style.css><link rel=icon href=TARGET/icon><link rel=manifest href=TARGET/manifest>
+<link rel=stylesheet href=TARGET/style.css><link rel=icon href=TARGET/icon>
+<link rel=manifest href=TARGET/manifest>
 <script type=speculationrules>
 {"prefetch": [{"urls": ["TARGET/speculated"]}], "prerender": [{"urls": ["TARGET/prerendered"]}]}
 </script>
-<p>Some text.<img src=TARGET/image><video src=TARGET/video autoplay></video><object data=TARGET/object></object>
+<p>Some text.<img src=TARGET/image><video src=TARGET/video autoplay></video>
+<object data=TARGET/object></object>
 <iframe src=TARGET/frame></iframe><iframe name=form></iframe><iframe src=http://other.test/></iframe>
 <form action=TARGET/form target=form></form><a id=ping href=#here ping=TARGET/ping>a</a>
 <a id=download href=TARGET/download download target=form>b</a>
@@ -56,7 +58,10 @@ UNGUARDED = [
 
 async def what_arrives(web, monkeypatch, isolating_flags):
     monkeypatch.setattr(launch, "isolating_flags", lambda port: [*isolating_flags(port), *UNGUARDED])
-    with socket.create_server(("127.0.0.1", 0), backlog=200) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=200) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+    ):
         udp.bind(tcp.getsockname())
         address = "{}:{}".format(*tcp.getsockname())
 
@@ -66,7 +71,9 @@ async def what_arrives(web, monkeypatch, isolating_flags):
         # localhost is a secure context, which service workers and WebTransport need.
         web.pages |= {
             "http://localhost/tries.js": aimed(TRIES),
-            "http://localhost/redirect": BrowserResponse(302, [("Location", aimed("TARGET/redirected"))], b""),
+            "http://localhost/redirect": BrowserResponse(
+                302, [("Location", aimed("TARGET/redirected"))], b""
+            ),
             "http://other.test/": aimed(f"<script>{TRIES}</script>"),
         }
         await web.render(aimed(PAGE), "http://localhost/")

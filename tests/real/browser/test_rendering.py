@@ -22,7 +22,9 @@ async def test_text_from_requests_timers_and_shadow_roots_is_read(web):
         <script>
         alert("hello");
         customElements.define("x-card", class extends HTMLElement {
-          connectedCallback() { this.attachShadow({mode: "open"}).innerHTML = "<p>before <slot></slot> after"; }
+          connectedCallback() {
+            this.attachShadow({mode: "open"}).innerHTML = "<p>before <slot></slot> after";
+          }
         });
         shut.attachShadow({mode: "closed"}).innerHTML = "<p>in a closed root \\ud800";
         setTimeout(async () => out.textContent = await (await fetch("/data.json")).json(), 1500);
@@ -42,7 +44,8 @@ async def test_only_gets_for_text_are_passed_on(web):
     cors = [("Access-Control-Allow-Origin", "*"), ("Content-Encoding", "gzip"), ("Set-Cookie", "a=b")]
     web.pages["https://api.test/"] = BrowserResponse(200, cors, b"across origins")
     rendered = await web.render(f"""{PROSE}<img src=/a.png><video src=/b.mp4 autoplay></video>
-        <style>@font-face {{ font-family: f; src: url(/c.woff2) }} p {{ font-family: f; background: url(/d) }}</style>
+        <style>@font-face {{ font-family: f; src: url(/c.woff2) }}
+        p {{ font-family: f; background: url(/d) }}</style>
         <form method=post action=/form></form>
         <script>
         fetch("/post", {{method: "POST", body: "x"}}); fetch("/delete", {{method: "DELETE"}});
@@ -80,7 +83,7 @@ async def test_requests_and_bytes_have_a_budget(web, home, monkeypatch):
 
 
 async def test_a_page_that_stays_empty_is_given_up_and_says_why(web):
-    page = "<div id=app></div><script src=https://cdn.test/app.js></script><script>setInterval(() => {}, 50)</script>"
+    page = "<script src=https://cdn.test/app.js></script><script>setInterval(() => {}, 50)</script>"
     with pytest.raises(Unreadable, match=r"stayed empty.*cdn\.test"):
         await web.render(page)
 

@@ -1,21 +1,17 @@
 // Runs in each document before the page's own scripts. tab.py calls `probe` and `snapshot`.
 (() => {
-  const LONGEST_AWAITED_TIMER_MS = 4000;
-
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {
     return attachShadow.call(this, { ...options, mode: "open" });
   };
 
   // A timer that has yet to fire may bring the text.
-  const timeouts = new Set(), intervals = new Set();
-  const { setTimeout, setInterval, clearTimeout } = window;
+  const timeouts = new Map(), intervals = new Set();
+  const { setTimeout, setInterval, clearTimeout } = window, now = performance.now.bind(performance);
   window.setTimeout = (action, delay, ...rest) => {
     const id = setTimeout(action, delay, ...rest);
-    if (!(delay > LONGEST_AWAITED_TIMER_MS)) {
-      timeouts.add(id);
-      setTimeout(() => timeouts.delete(id), delay);
-    }
+    timeouts.set(id, now() + (delay | 0));
+    setTimeout(() => timeouts.delete(id), delay);
     return id;
   };
   window.setInterval = (...given) => {
@@ -65,8 +61,8 @@
         url: location.href,
         chars: document.body ? textLength(document.body) : 0,
         is_loaded: document.readyState == "complete",
-        timeouts: timeouts.size,
-        intervals: intervals.size,
+        next_timeout: timeouts.size ? ([...timeouts.values()].reduce((a, b) => Math.min(a, b)) - now()) / 1000 : null,
+        has_interval: intervals.size > 0,
       }),
       snapshot: maxChars => {
         const html = flatCopy(document.documentElement, document.implementation.createHTMLDocument("")).outerHTML;

@@ -6,7 +6,7 @@ _THIN_CHARS = 200  # with less, the page may be only a frame around "Loading"
 # Seconds with no request and no new text, after which a page that has set no timer is done.
 _QUIET, _QUIET_WHEN_THIN = 0.25, 1.0
 # Seconds spent waiting on timers, after which it is done anyway: many pages always have one.
-_PATIENCE, _PATIENCE_WHEN_THIN = 1.5, 4.0
+_PATIENCE, _PATIENCE_WHEN_THIN = 2.5, 4.0
 _MAX_SECONDS_WITH_TEXT = 10
 
 
@@ -16,8 +16,9 @@ class Probe(Struct, frozen=True):
     url: str
     chars: int
     is_loaded: bool
-    timeouts: int
-    intervals: int
+    next_timeout: float | None
+    """Seconds until the page's next `setTimeout` fires."""
+    has_interval: bool
 
     @property
     def is_thin(self) -> bool:
@@ -46,8 +47,9 @@ class Settling:
             self._active_at = now
             return False
         self._idle_seconds += elapsed
+        patience_left = (_PATIENCE_WHEN_THIN if probe.is_thin else _PATIENCE) - self._idle_seconds
+        expects_timeout = probe.next_timeout is not None and probe.next_timeout < patience_left
+        if expects_timeout or (probe.is_thin and probe.has_interval):
+            self._active_at = now
         quiet = now - max(self._active_at, last_answered)
-        if probe.is_thin:
-            has_timer = probe.timeouts or probe.intervals
-            return (quiet >= _QUIET_WHEN_THIN and not has_timer) or self._idle_seconds >= _PATIENCE_WHEN_THIN
-        return (quiet >= _QUIET and not probe.timeouts) or self._idle_seconds >= _PATIENCE
+        return patience_left <= 0 or quiet >= (_QUIET_WHEN_THIN if probe.is_thin else _QUIET)
