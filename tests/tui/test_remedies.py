@@ -19,7 +19,10 @@ def test_no_hint_of_the_web_or_answer_layers_names_a_flag_in_the_app():
     files = [file for layer in ("web", "answer", "models") for file in (package / layer).rglob("*.py")]
     nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
     hints = [node.value for node in nodes if isinstance(node, ast.Constant) and FLAG.search(str(node.value))]
-    failures = [Failure("network", "", hint) for hint in hints]
+    sentences = [
+        hint for hint in hints if not hint.startswith("--")
+    ]  # the others are the browser's own flags
+    failures = [Failure("network", "", hint) for hint in sentences]
     failures += [Failure("network", "", "", remedy=each) for each in Remedy]
     for failure in failures:
         assert not FLAG.search(next_step(failure, Keymap({}, Path())))

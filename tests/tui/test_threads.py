@@ -44,7 +44,6 @@ async def test_search_resume_export_and_delete(open_app, home, manual, site, tmp
         assert "thirty seconds" in (tmp_path / "webtui-thread-1-2.md").read_text()
         assert (tmp_path / "webtui-thread-1.md").read_text() == "mine"
 
-        user.app.clear_notifications()
         await user.press("enter")
         await user.sees("excerpts, chosen locally")
         await user.press("enter")

@@ -1,9 +1,9 @@
 """The app: `BaseApp` with the main screen in it."""
 
 from rich.cells import cell_len
+from textual import events
 
 from webtui.config.settings import Settings
-from webtui.tui.actions import Action
 from webtui.tui.base_app import BaseApp
 from webtui.tui.screen import MainScreen
 
@@ -20,9 +20,10 @@ class WebtuiApp(BaseApp):
         self.main = MainScreen(self, self._start, self._starts_offline)
         return self.main
 
-    def perform(self, action: Action) -> bool:
-        self.main.panes.status.cover("")
-        return super().perform(action)
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            self.main.panes.status.cover("")
+        await super().on_event(event)
 
     def tell(self, message: str) -> None:
         """On the status line, if it fits there."""

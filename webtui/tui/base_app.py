@@ -44,9 +44,13 @@ class KeyedScreen(Performer):
 class BaseApp(App[None], Performer, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    CSS = (
-        "Toast { padding: 0 1; background: $surface; max-width: 90%; } Toast:ansi { border: round $accent; }"
-    )
+    CSS = """
+    ToastRack { margin-bottom: 4; }
+    Toast.-information, Toast.-warning, Toast.-error {
+        width: 72; max-width: 90%; padding: 0 1; background: $background; border: round $accent;
+    }
+    Toast.-error { border: round $error; }
+    """
 
     def __init__(self, settings: Settings) -> None:
         config = settings.config

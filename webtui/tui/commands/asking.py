@@ -76,7 +76,7 @@ class AskingCommands(Performer):
         keymap = self._app.keymap
         match event:
             case Note(text):
-                cancel = f"{keymap.hint(Action.SHOW_JOBS)} lists it, to cancel."
+                cancel = f"Once the answer is there, {keymap.label(Action.CANCEL)} stops the download."
                 self._app.announce(
                     f"{text[0].upper()}{text[1:]}. Meanwhile, excerpts are ranked by words. {cancel}"
                 )

@@ -61,7 +61,7 @@ def setting(name: str, value: str, action: Action, *, is_changed: bool = False) 
 
 
 class StatusLine(Bar):
-    """As in `less`, a message covers it until the next action."""
+    """As in `less`, a message covers it until the next key."""
 
     message = ""
 

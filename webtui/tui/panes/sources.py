@@ -1,7 +1,9 @@
 """The Sources footer: the cited pages first, and the rest folded into one line until it has the focus."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
 
 from textual import events
 from textual.strip import Strip
@@ -130,10 +132,8 @@ def _one_line(cited: Sequence[Source], others: Sequence[Source], width: int) -> 
 
     def line(count: int, remarks: int) -> list[Span]:
         spans = [span(" Sources", "muted")]
-        for source in cited[:count]:
-            spans += [span(f"  [{source.n}] ", "citation"), span(site_of(source.url), "primary")]
-            if shown := _remarks(source)[: remarks if source.reading else None]:
-                spans += [span(" (", "muted"), *_joined(shown, span(", ", "muted")), span(")", "muted")]
+        for label, alike in groupby(cited[:count], lambda source: _label(source, remarks)):
+            spans += [span(f"  {' '.join(f'[{source.n}]' for source in alike)} ", "citation"), *label]
         counts = _counts(cited[count:], others, count > 0)
         return [*spans, _DOT if count else span("  "), *_joined(counts)] if counts else spans
 
@@ -142,9 +142,17 @@ def _one_line(cited: Sequence[Source], others: Sequence[Source], width: int) -> 
     return next((each for each in lines() if cells(each) <= width), line(0, 0))
 
 
+def _label(source: Source, remarks: int) -> list[Span]:
+    """That a page was not read is never left out."""
+    site = span(site_of(source.url), "primary")
+    shown = _joined(_remarks(source)[: remarks if source.reading else None], span(", ", "muted"))
+    return [site, span(" (", "muted"), *shown, span(")", "muted")] if shown else [site]
+
+
 def _fold(cited: Sequence[Source], others: Sequence[Source], width: int, follows: bool) -> list[Span]:
     counts = _counts(cited, others, follows)
-    sites = ", ".join(dict.fromkeys(site_of(source.url) for source in others if source.reading))
+    pages = Counter(site_of(source.url) for source in others if source.reading)
+    sites = ", ".join(site if count == 1 else f"{site} ({count})" for site, count in pages.items())
     if not sites or cited:
         return _joined(counts)
     named = _joined([span(f"{'Also read' if follows else 'Read'}: {sites}", "muted"), *counts[1:]])
