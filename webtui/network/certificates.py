@@ -34,21 +34,22 @@ def tls_context(http2: bool = False) -> ssl.SSLContext:
 
 
 def named_authorities() -> tuple[str | None, str | None]:
-    """The file and the folder that the environment names. Either replaces the usual authorities."""
+    """The file that the environment names, or else the folder. Either replaces the usual authorities."""
     file, folder = (
         os.path.expanduser(os.environ.get(name, "")) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR")
     )
-    return file or None, folder or None
+    return (file, None) if file else (None, folder or None)
 
 
 def describe_authorities() -> str:
     """For `doctor`. Raises TlsError."""
     tls_context()
-    return " and ".join(filter(None, named_authorities())) or "the system's and the bundled authorities"
+    file, folder = named_authorities()
+    return file or folder or "the system's and the bundled authorities"
 
 
 def rejection(site: str, error: ssl.SSLCertVerificationError) -> TlsError:
-    code, named = getattr(error, "verify_code", None), " or ".join(filter(None, named_authorities()))
+    code, (file, folder) = getattr(error, "verify_code", None), named_authorities()
     said = str(getattr(error, "verify_message", None) or error).rstrip(".")
     if code in _EXPIRED:
         hint = "It has expired, and only the site can renew it. Check your computer's date too."
@@ -56,9 +57,10 @@ def rejection(site: str, error: ssl.SSLCertVerificationError) -> TlsError:
         hint = "It is not valid yet. Check your computer's date."
     elif code in _WRONG_HOST:
         hint = "It is for the wrong host. Check the URL's host name, and whether your network wants a login."
-    elif code in _UNKNOWN_AUTHORITY and named:
+    elif code in _UNKNOWN_AUTHORITY and (file or folder):
+        variable = "SSL_CERT_FILE" if file else "SSL_CERT_DIR"
         hint = (
-            f"It comes from an unknown authority. SSL_CERT_FILE or SSL_CERT_DIR limits trust to {named}: "
+            f"It comes from an unknown authority. {variable} limits trust to {file or folder}: "
             "add the authority there, or unset the variable."
         )
     elif code in _UNKNOWN_AUTHORITY:
@@ -75,7 +77,7 @@ def rejection(site: str, error: ssl.SSLCertVerificationError) -> TlsError:
 def _context(file: str | None, folder: str | None, http2: bool) -> ssl.SSLContext:
     if not file and not folder:
         return _usual_context()
-    if not file and not any(map(os.path.isdir, (folder or "").split(os.pathsep))):
+    if folder and not any(map(os.path.isdir, folder.split(os.pathsep))):
         raise TlsError(f"SSL_CERT_DIR names {folder}, which is no folder.", "Correct it, or unset it.")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # companies often hand out an intermediate
