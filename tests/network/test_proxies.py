@@ -76,6 +76,15 @@ def test_a_search_service_is_reached_through_it(webtui, socks, tls_site, home, m
     assert "a.test" in webtui("search", "widgets").out and socks.asked == [("other.test", 443)]
 
 
+def test_a_model_is_reached_through_it(webtui, model, site, started, home, monkeypatch):
+    socks = started(Socks(model))
+    monkeypatch.setenv("ALL_PROXY", socks.url())
+    monkeypatch.setenv("NO_PROXY", "127.0.0.0/8")
+    home.configure(model={"base_url": "http://model.invalid:8080"})
+    assert "reader's answer" in webtui("fetch", site.serve("/", PAGE), "--prompt", "How many seats?").out
+    assert set(socks.asked) == {("model.invalid", 8080)}
+
+
 @pytest.fixture(params=[("darwin", "macosx_sysconf"), ("win32", "registry")], ids=["macOS", "Windows"])
 def system(request, monkeypatch):
     """The system's proxies as urllib gives them. It exempts other.test."""

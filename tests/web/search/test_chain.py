@@ -2,6 +2,7 @@ import datetime
 
 import pytest
 
+from tests.support.model import fails
 from tests.support.servers import Site, unused_port
 from webtui.web.search import chain
 from webtui.web.search.choice import backend_names
@@ -83,6 +84,16 @@ def test_a_failure_moves_on_to_the_next_back_end_with_a_note(webtui, search, sit
     search.add("https://a.test/")
     result = webtui("search", "widgets", "--json")
     assert urls(result) == ["https://a.test/"] and "daily_cap_reached" in result.json["notes"][0]
+
+
+def test_a_site_that_blocks_anthropics_crawler_is_searched_by_the_next(webtui, search, model, home):
+    said = "The following domains are not accessible to our user agent: ['a.test']."
+    model.main(fails(400, "invalid_request_error", said))
+    home.configure(search={"backends": ["anthropic", "searxng"]})
+    search.add("https://a.test/")
+    result = webtui("search", "widgets", "--allow-domain", "a.test", "--json")
+    assert urls(result) == ["https://a.test/"]
+    assert any("anthropic failed" in note and "a.test" in note for note in result.json["notes"])
 
 
 def test_only_the_listed_back_ends_get_the_query(webtui, search, started, home):

@@ -1,9 +1,10 @@
 """Which back ends get a query, and in what order."""
 
+from importlib.util import find_spec
+
 from webtui.config.schema import Config, listed
 from webtui.core.secrets import secret
 from webtui.models.providers import provider_in_use
-from webtui.web.search.ddgs import is_installed as ddgs_is_installed
 
 
 def backend_names(config: Config, offline: bool = False) -> list[str]:
@@ -18,7 +19,7 @@ def backend_names(config: Config, offline: bool = False) -> list[str]:
         ("brave", bool(secret("BRAVE_API_KEY"))),
         ("anthropic", provider_in_use(config.model) in ("anthropic", "vertex", "foundry")),
         ("tavily", True),
-        ("ddgs", ddgs_is_installed()),
+        ("ddgs", find_spec("ddgs") is not None),
         ("wikipedia", True),
         ("library", True),
     ]

@@ -20,13 +20,9 @@ _ENGINES_WITH_DATES = "duckduckgo,brave,startpage,yahoo"
 _FIRST_ENGINE = parse_url("https://html.duckduckgo.com")
 
 
-def is_installed() -> bool:
-    return find_spec("ddgs") is not None
-
-
 class Ddgs:
     async def search(self, query: Query, page: int) -> ResultPage:
-        if not is_installed():
+        if not find_spec("ddgs"):
             raise SearchFailed(
                 "the ddgs extra is not installed", "Install webtui again with its [ddgs] extra."
             )

@@ -14,19 +14,18 @@ from webtui.policy.patterns import DomainFilter
 DEFAULT_LIMIT = 10
 MAX_QUERY_CHARS = 4000
 
+# Left uncompiled, since a fetch imports this file too.
 _RELEASE = r"(?:versions?|releases?|updates?|news|developments?|announcements?|headlines)"
-_WANTS_RECENT = re.compile(
+_WANTS_RECENT = (
     rf"\b(?:latest|newest|most recent)(?: [\w.+#-]+){{0,3}} {_RELEASE}\b"
     r"|\b(?:recent|breaking|today['’]s)(?: [\w.+#-]+){0,3} (?:news|developments|announcements|headlines)\b"
-    r"|\bnews\b.*\b(?:today|this (?:week|month|year))\b",
-    re.IGNORECASE,
+    r"|\bnews\b.*\b(?:today|this (?:week|month|year))\b"
 )
 # "How do I install the latest version" is about a method, which has no date.
-_LEAVE_ALONE = re.compile(
+_LEAVE_ALONE = (
     r"(?<!\d)(?:19|20)\d\d(?!\d)|^how\b|[\"`]"
     r"|\b(?:install\w*|upgrade|get|check|download|fetch|pull|find|select|show|list|keep|says?)\b"
-    r"|\b(?:each|every|rows?|records?|files?|script|command|pin|tag|error)\b",
-    re.IGNORECASE,
+    r"|\b(?:each|every|rows?|records?|files?|script|command|pin|tag|error)\b"
 )
 
 
@@ -94,4 +93,7 @@ def checked_query(text: str) -> str:
 
 def with_year(query: str, year: int) -> str:
     """Add the year to a query that asks for news or the latest version, and names no year."""
-    return f"{query} {year}" if _WANTS_RECENT.search(query) and not _LEAVE_ALONE.search(query) else query
+    wants_recent, leave_alone = (
+        re.search(each, query, re.IGNORECASE) for each in (_WANTS_RECENT, _LEAVE_ALONE)
+    )
+    return f"{query} {year}" if wants_recent and not leave_alone else query
