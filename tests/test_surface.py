@@ -15,11 +15,13 @@ from webtui.tui.actions import ACTIONS
 COMMANDS = {
     "webtui": "--offline --version",
     "webtui open": "--offline",
-    "webtui mcp": "",
-    "webtui ask": "--allow-domain --block-domain --continue --json --offline --trace",
-    "webtui search": "--allow-domain --block-domain --json --limit --offline --trace",
+    "webtui mcp": "--offline",
+    "webtui setup": "",
+    "webtui ask": "--allow-domain --block-domain --continue --json --offline --trace "
+    "--depth --excerpts --max-cost --since",
+    "webtui search": "--allow-domain --block-domain --json --limit --offline --since --trace",
     "webtui fetch": "--allow-http --follow --json --mode --offline --prompt "
-    "--refresh --terms --trace --whole-page",
+    "--refresh --terms --trace --whole-page --excerpts --offset --render",
     "webtui rules list": "",
     "webtui rules check": "",
     "webtui config path": "",
@@ -32,7 +34,7 @@ COMMANDS = {
     "webtui history show": "--json --trace",
     "webtui history export": "--json",
     "webtui history delete": "",
-    "webtui library add": "--allow-http --max-pages",
+    "webtui library add": "--allow-http --max-pages --render",
     "webtui library list": "--json",
     "webtui library remove": "",
     "webtui doctor": "--offline",
@@ -65,6 +67,9 @@ fetch.max_bytes fetch.timeout_seconds history.enabled keys library.delay_seconds
 model.base_url model.main model.provider model.reader model.reader_chars model.timeout_seconds rules
 rules.capability rules.effect rules.exclude rules.match search.anthropic_url search.backends
 search.brave_url search.searxng_url search.tavily_url search.wikipedia_url theme
+answer.depth answer.max_cost app.trace_column fetch.browser fetch.browser_sandbox fetch.contact
+fetch.max_pdf_bytes fetch.public_ranges fetch.render fetch.share_github_token history.max_megabytes
+model.context_tokens model.max_output_tokens prices ranker.download ranker.enabled
 """
 ACTION_IDS = """
 focus_search focus_sites focus_fetch cycle_mode follow_redirect cancel show_jobs next_pane previous_pane
@@ -73,6 +78,7 @@ half_page_down half_page_up go_to_top go_to_bottom open next_link previous_link 
 find_next find_previous show_outline cycle_view reload open_in_browser copy_url copy_answer copy_code
 copy_selection new_thread previous_turn next_turn show_history export_thread delete_thread switch_agent
 show_rules deny_site switch_theme command_palette help quit read_over_http toggle_offline
+ask_page cycle_depth cycle_since more_excerpts render toggle_model
 """
 SOURCE_KEYS = "n url title status cached fetched_at content_type mode chars_read chars_total"
 

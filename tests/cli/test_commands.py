@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import tomllib
@@ -7,6 +8,7 @@ import pytest
 
 from tests.support.home import COMMAND, run_process, start_process
 from tests.support.servers import article, unused_port
+from tests.support.waiting import wait_for
 from webtui import __version__
 
 PAGE = article("Widgets", "A widget holds 50 seats.")
@@ -174,3 +176,23 @@ def test_doctor_says_what_works_and_what_to_do(webtui, search, model, home):
     assert ailing.code == 1 and "Enable the json format" in ailing.out and "model.base_url" in ailing.out
     search.seen.clear()
     assert webtui("doctor", "--offline").code == 0 and not search.seen
+
+
+def test_shared_options_work_before_the_command(webtui, home, site, tmp_path):
+    other = tmp_path / "other.toml"
+    other.write_text('[agents.sealed]\nexcludedTools = ["web"]\n')
+    assert webtui("--config", other, "--agent", "sealed", "fetch", site.url()).code == 3
+    assert webtui("--offline", "fetch", site.url(), "--json").error["code"] == "offline"
+    assert webtui("--offline", "library", "add", site.url()).code == 2
+    assert webtui("--config", other, "config", "path").out.strip() == str(other) and not site.seen
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_kill_saves_what_the_turn_had_found(webtui, site, search, ending):
+    search.add(site.route("/", lambda exchange: exchange.stall()))
+    process = start_process("ask", "widgets")
+    wait_for(lambda: site.seen)
+    process.send_signal(ending)
+    assert b"Traceback" not in process.communicate()[1] and process.returncode == -ending
+    (turn,) = webtui("history", "export", 1, "--json").json["turns"]
+    assert turn["interrupted"] and turn["trace"]

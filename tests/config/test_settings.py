@@ -122,3 +122,26 @@ def test_no_config_is_read_from_the_working_folder(tmp_path, monkeypatch):
     (tmp_path / "config.toml").write_text(DENY)
     monkeypatch.chdir(tmp_path)
     assert effect() == "allow"
+
+
+@pytest.mark.parametrize(
+    ("fetch", "limit"),
+    [({}, 50_000_000), ({"max_bytes": 1000}, 1000), ({"max_bytes": 1000, "max_pdf_bytes": 5000}, 5000)],
+)
+def test_a_size_limit_that_the_user_set_binds_pdfs(home, fetch, limit):
+    home.configure(fetch=fetch)
+    assert home.settings().config.fetch.max_pdf_bytes == limit
+
+
+def test_openai_needs_a_model_name_which_then_reads_pages_too(home, webtui):
+    home.configure(model={"provider": "openai"})
+    assert "model.main" in webtui("config", "show").err
+    home.configure(model={"main": "small"})
+    assert home.settings().config.model.reader == "small"
+
+
+@pytest.mark.parametrize("key", ["public_ranges", "contact"])
+def test_a_bad_network_setting_is_named(home, webtui, key):
+    home.configure(fetch={key: "my vpn"})
+    result = webtui("config", "show")
+    assert result.code == 2 and f"line 2: fetch.{key}" in result.err

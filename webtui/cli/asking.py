@@ -167,7 +167,7 @@ def show_answer(outcome: Outcome) -> None:
     from webtui.answer.footer import sources_footer
 
     if outcome.answer:
-        output.write_markdown(outcome.answer.text)
+        output.write_markdown(outcome.answer.text, warnings=outcome.answer.warnings)
         output.write("")
         output.write_markdown(sources_footer(outcome.sources), show_urls=True)
 

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from webtui.core.errors import Failure, StorageError
@@ -27,14 +27,14 @@ def write(text: str, end: str = "\n") -> None:
         sys.stdout.write(clean(text) + ("" if text.endswith(end) else end))
 
 
-def write_markdown(markdown: str, show_urls: bool = False) -> None:
+def write_markdown(markdown: str, show_urls: bool = False, warnings: Collection[str] = ()) -> None:
     """Rendered in a terminal, and as it is in a pipe."""
     if not sys.stdout.isatty():
         return write(markdown)
     from webtui.render.terminal import print_markdown
 
     with _writing():
-        return print_markdown(markdown, sys.stdout, show_urls)
+        return print_markdown(markdown, sys.stdout, show_urls, warnings)
 
 
 def say(text: str, end: str = "\n") -> None:
