@@ -1,5 +1,6 @@
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -74,6 +75,19 @@ def test_the_oldest_copies_go_and_all_else_stays(store):
         assert is_found == (has_copy[-1] or page.url == added.url)
     assert has_copy == sorted(has_copy) and has_copy[-1] and not has_copy[0]
     assert library.page(added.url).document == added
+
+
+def test_several_processes_that_trim_at_once_drop_no_more_than_one_would(store):
+    for n in range(30):
+        save(History(store), turn_about(f"page{n}"))
+
+    def trim(_):
+        with closing(Store(store.path)) as own:
+            return History(own).trim(2)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(trim, range(4)))
+    assert 1.6 < History(store).megabytes() <= 2
 
 
 def test_a_follow_up_that_cites_a_dropped_page_does_not_put_its_remains_in_the_library(store):

@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.home import run_process
+from webtui.core.outcome import Thread
 from webtui.store import database
+from webtui.store.history import History
 
 
 @pytest.fixture
@@ -53,12 +55,15 @@ cp disk/home/data/store.db after.db
 @pytest.mark.skipif(not shutil.which("unshare"), reason="needs a file system of its own")
 def test_on_a_full_disk_a_thread_is_read_and_deleted(file, site, tmp_path):
     site.serve("/", "Some words.", content_type="text/plain")
+    with closing(database.Store(file)) as store:  # an index that is larger than what the delete frees
+        History(store).begin_turn(Thread(), "Wide " + " ".join(map(str, range(20_000))))
+        store.give_space_back()
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", ON_A_FULL_DISK, sys.executable]
     done = subprocess.run([*command, str(site.port)], cwd=tmp_path, capture_output=True, text=True)
     if done.returncode == 77 or done.stderr.startswith("unshare:"):
         pytest.skip("this user cannot mount a file system")
     assert "50 seats" in done.stdout and "store.db cannot be written: its disk is full" in done.stderr
-    assert done.stderr.endswith("deleted thread 1\nno threads\n")
+    assert done.stderr.endswith("deleted thread 1\n") and done.stdout.splitlines()[-1].startswith("2 ")
     with closing(sqlite3.connect(tmp_path / "after.db")) as db:
         assert db.execute("SELECT * FROM pragma_integrity_check, pragma_journal_mode").fetchall() == [
             ("ok", "wal")

@@ -53,14 +53,14 @@ class Turn:
     async def _make_room(self, history: History, limit: float) -> None:
         self._journal.progress("dropping the oldest page copies from history")
         try:
-            size = await asyncio.to_thread(history.trim, limit)
+            fits = await asyncio.to_thread(history.trim, limit)
         except StorageError as error:
             self._warn("history was not brought within history.max_megabytes", error)
             return
-        if size > limit:
+        if not fits:
             self._journal.note(
-                f"history keeps no page copies: its threads and added sites alone take {size:,.1f} MB, "
-                f"and history.max_megabytes is {limit:g}"
+                "history keeps no page copies: its threads and added sites alone take "
+                f"{history.megabytes():,.1f} MB, and history.max_megabytes is {limit:g}"
             )
 
     def _warn(self, consequence: str, error: StorageError) -> None:

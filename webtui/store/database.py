@@ -4,14 +4,14 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from webtui.core.errors import StorageError
 from webtui.store.migrations import MIGRATIONS
-from webtui.store.sqlite import connect, is_damage, is_unwritable, unusable, use_wal, writing
+from webtui.store.sqlite import connect, is_damage, is_locked, is_unwritable, unusable, use_wal, writing
 
 WAIT_SECONDS = 10
 _SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
@@ -64,6 +64,21 @@ class Store:
             with suppress(OSError):
                 size += file.stat().st_size
         return size
+
+    @contextmanager
+    def sole_trimmer(self) -> Iterator[bool]:
+        """Whether no one else is trimming. SQLite's lock on an empty file works on every system."""
+        with ExitStack() as held:
+            is_alone = True
+            with self._in_use():
+                lock = held.enter_context(closing(connect(self.path.with_suffix(".lock"), wait_seconds=0)))
+                try:
+                    lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if not is_locked(error):
+                        raise
+                    is_alone = False
+            yield is_alone
 
     def give_space_back(self) -> None:
         with self._in_use():

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean: spaces do not mark their words' ends.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+# These two are left for `re` to compile on first use, which takes 9 ms.
+_UNSPACED_CHARACTER = f"[{_UNSPACED}]"
+_UNSPACED_RUN = f"([{_UNSPACED}]+)"
 _BETWEEN_WORDS = re.compile(r"""[\s\x00"(),:;*^]+""")
 _BREAK = "\u200b"
 MAX_TERMS = 40
@@ -14,7 +15,7 @@ MAX_TERMS = 40
 
 def indexed(text: str) -> str:
     """Make each character of an unspaced script a token, with a break that does not show."""
-    return text if text.isascii() else _UNSPACED_CHARACTER.sub(f"{_BREAK}\\g<0>{_BREAK}", text)
+    return text if text.isascii() else re.sub(_UNSPACED_CHARACTER, f"{_BREAK}\\g<0>{_BREAK}", text)
 
 
 def shown(text: str) -> str:
@@ -25,9 +26,9 @@ def terms(words: Iterable[str]) -> list[str]:
     """Each word as a quoted phrase, so that quotes, hyphens and operators are only text."""
     found: list[str] = []
     for part in (
-        part for word in _BETWEEN_WORDS.split(" ".join(words)) for part in _UNSPACED_RUN.split(word)
+        part for word in _BETWEEN_WORDS.split(" ".join(words)) for part in re.split(_UNSPACED_RUN, word)
     ):
-        if _UNSPACED_RUN.fullmatch(part):
+        if re.fullmatch(_UNSPACED_RUN, part):
             size = 3 if part < "\u3000" else 2
             found += [f'"{" ".join(part[i : i + size])}"' for i in range(max(len(part) - size + 1, 1))]
         elif len(part) > 5 and not part.isascii() and part.isalpha():

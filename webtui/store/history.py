@@ -3,12 +3,13 @@
 import sqlite3
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from webtui.core.answer import Answer
-from webtui.core.errors import UsageError
+from webtui.core.errors import StorageError, UsageError
 from webtui.core.outcome import Outcome, Thread, ThreadSummary
 from webtui.store import fulltext
 from webtui.store.database import Store
@@ -104,6 +105,11 @@ class History:
     def delete(self, thread_id: int) -> None:
         """Remove a thread, and the pages that only it kept."""
         self._store.delete(partial(_delete_thread, thread_id))
+        # The index keeps the words until it is rewritten. If there is no room, the next delete does it.
+        with suppress(StorageError):
+            self._store.delete(
+                lambda db: db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")
+            )
 
     def thread_count(self) -> int:
         with self._store.reading() as db:
@@ -113,9 +119,9 @@ class History:
         """The whole store's size on disk. This does not block."""
         return self._store.bytes_on_disk() / 1e6
 
-    def trim(self, max_megabytes: float) -> float:
-        """Drop the oldest page copies until the store fits. Returns the megabytes that remain."""
-        return trim(self._store, max_megabytes * 1e6) / 1e6
+    def trim(self, max_megabytes: float) -> bool:
+        """Drop the oldest page copies until the store fits. False if it does not fit even without them."""
+        return trim(self._store, max_megabytes * 1e6)
 
 
 def _delete_thread(thread_id: int, db: sqlite3.Connection) -> None:
@@ -127,7 +133,6 @@ def _delete_thread(thread_id: int, db: sqlite3.Connection) -> None:
     release_documents(db, {document_id for _, document_id in sources})
     release_pages(db, {url for url, _ in sources})
     db.executemany("DELETE FROM turn_index WHERE rowid = ?", [(turn_id,) for turn_id in turn_ids])
-    db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")  # or it keeps the words
 
 
 def _turn_ids(db: sqlite3.Connection, thread_id: int) -> list[int]:

@@ -19,10 +19,26 @@ _ROOM_LEFT = 0.07
 _WORTH_A_MERGE = 0.02
 _SECONDS_PER_TRANSACTION, _PAGES_PER_MERGE = 0.3, 500
 _LONGEST_TRACED_TEXT = 2000
+_OLDEST_WITH_COPIES = (
+    "SELECT turn_id FROM turn_sources WHERE turn_id > ? AND url != ? ORDER BY turn_id LIMIT 1"
+)
 
 
-def trim(store: Store, max_bytes: float) -> int:
-    """The bytes that remain. Transactions are short, so that other processes can go on saving."""
+def trim(store: Store, max_bytes: float) -> bool:
+    """False if it cannot fit. Transactions are short, so that other processes can go on saving."""
+    with store.sole_trimmer() as is_alone:
+        if is_alone:  # two would each drop what both found to be too much
+            _drop_until_it_fits(store, max_bytes)
+            store.give_space_back()
+        return not is_alone or _bytes_in_use(store) <= max_bytes or _has_copies(store)
+
+
+def _has_copies(store: Store) -> bool:
+    with store.reading() as db:
+        return bool(db.execute(_OLDEST_WITH_COPIES, (0, NO_PAGE)).fetchone())
+
+
+def _drop_until_it_fits(store: Store, max_bytes: float) -> None:
     while (size := _bytes_in_use(store)) > max_bytes:
         # What a page takes in the index shows only after a merge. So judge by its compressed
         # text, go half of the way, and look again.
@@ -32,9 +48,7 @@ def trim(store: Store, max_bytes: float) -> int:
         if dropped > _WORTH_A_MERGE * compressed:
             _merge_index(store)
         if dropped < share * compressed:
-            break
-    store.give_space_back()
-    return _bytes_in_use(store)
+            return
 
 
 def _bytes_in_use(store: Store) -> int:
@@ -52,13 +66,12 @@ def _compressed_bytes(store: Store) -> int:
 
 def _drop_oldest(store: Store, wanted: float) -> int:
     """The compressed bytes dropped, which are fewer than `wanted` only when no copy is left."""
-    oldest = "SELECT turn_id FROM turn_sources WHERE turn_id > ? AND url != ? ORDER BY turn_id LIMIT 1"
     turn_id = dropped = 0
     while dropped < wanted:
         with store.writing() as db:
             pause_at = time.monotonic() + _SECONDS_PER_TRANSACTION
             while dropped < wanted and time.monotonic() < pause_at:
-                if not (row := db.execute(oldest, (turn_id, NO_PAGE)).fetchone()):
+                if not (row := db.execute(_OLDEST_WITH_COPIES, (turn_id, NO_PAGE)).fetchone()):
                     return dropped
                 dropped += _drop_pages(db, turn_id := row[0])
     return dropped
