@@ -14,8 +14,6 @@ from webtui.core.errors import Failure
 from webtui.core.outcome import Outcome, Step
 from webtui.core.page import Document, Reading
 from webtui.core.remedies import Remedy
-from webtui.store.database import Store
-from webtui.store.history import History
 from webtui.store.mapping import document_from, document_record, turn_from, turn_record
 from webtui.store.records import DocumentRecord, FailureRecord, TurnRecord, pack, unpack
 
@@ -57,8 +55,10 @@ def test_every_field_of_the_core_types_is_saved():
     assert turn_from(unpack(pack(turn_record(EVERY_FIELD_SET)), TurnRecord), {1: document}) == EVERY_FIELD_SET
 
 
-def test_what_0_1_saved_is_written_again_the_same(tmp_path):
-    file = shutil.copy(Path(__file__).with_name("store-v1.db"), tmp_path)
+# Never regenerate these. The second has a turn with every field of 0.2 set, and one whose page was dropped.
+@pytest.mark.parametrize("name", ["store-v1.db", "store-v1-from-0.2.db"])
+def test_what_a_release_saved_is_read_whole_and_written_again_the_same(tmp_path, name):
+    file = shutil.copy(Path(__file__).with_name(name), tmp_path)
     with closing(sqlite3.connect(file)) as db:
         bodies = [zlib.decompress(body) for (body,) in db.execute("SELECT body FROM documents")]
         turns = [zlib.decompress(data) for (data,) in db.execute("SELECT outcome FROM turns")]
@@ -83,14 +83,3 @@ def test_a_saved_hint_reads_the_same_and_finds_its_remedy(hint, saved_remedy, re
     record = replace(turn_record(Outcome()), failure=FailureRecord("denied", "No.", hint, None, saved_remedy))
     failure = turn_from(record, {}).failure
     assert (failure.hint, failure.remedy) == (hint, remedy)
-
-
-def test_what_0_2_added_to_the_format_still_reads(tmp_path):
-    # Written by release 0.2.0: a turn whose page copy was dropped, and one with every field set.
-    # Never regenerate it.
-    file = shutil.copy(Path(__file__).with_name("store-v1-from-0.2.db"), tmp_path)
-    with closing(Store(Path(file))) as store:
-        (trimmed,), (whole,) = (History(store).load(thread_id).turns for thread_id in (1, 2))
-    assert whole == EVERY_FIELD_SET
-    quote, reading = trimmed.answer.quotes[0], trimmed.sources[0].reading
-    assert reading.document.markdown[quote.offset :].startswith(quote.text) and reading.chars_read == 8000

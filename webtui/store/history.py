@@ -21,6 +21,7 @@ from webtui.store.trimming import NO_PAGE, trim
 
 _SUMMARIES = """SELECT id, title, updated_at, (SELECT count(*) FROM turns WHERE thread_id = threads.id)
     FROM threads {where} ORDER BY updated_at DESC LIMIT :limit"""
+_REWRITE_INDEX = "INSERT INTO turn_index (turn_index) VALUES ('optimize')"
 
 
 class History:
@@ -38,9 +39,8 @@ class History:
         with self._beginning:
             with self._store.writing() as db:
                 thread_id = thread.id
-                if not db.execute(
-                    "UPDATE threads SET updated_at = ? WHERE id = ?", (now, thread_id)
-                ).rowcount:
+                touched = db.execute("UPDATE threads SET updated_at = ? WHERE id = ?", (now, thread_id))
+                if not touched.rowcount:
                     row = (question, now)
                     thread_id = db.execute("INSERT INTO threads VALUES (NULL, ?, ?)", row).lastrowid
                 turn_id = db.execute("INSERT INTO turns VALUES (NULL, ?, '')", (thread_id,)).lastrowid or 0
@@ -69,12 +69,11 @@ class History:
             for turn_id, data in db.execute(query, (thread_id,)).fetchall():
                 if (turn := unpack(data, TurnRecord)).started_at == started_at and turn.answer:
                     # The saved quotes stay, since their offsets move when a page's copy is dropped.
-                    saved = (*turn.answer.quotes, *(each.quote for each in turn.answer.more))
-                    new, shown = answer_record(answer), len(answer.quotes)
-                    new = replace(
-                        new, quotes=saved[:shown], more=turn.answer.more[shown - len(turn.answer.quotes) :]
-                    )
-                    _save_turn(db, turn_id, replace(turn, answer=new))
+                    saved = turn.answer
+                    added = max(len(answer.quotes) - len(saved.quotes), 0)
+                    quotes = (*saved.quotes, *(each.quote for each in saved.more[:added]))
+                    longer = replace(answer_record(answer), quotes=quotes, more=saved.more[added:])
+                    _save_turn(db, turn_id, replace(turn, answer=longer))
 
     def recent(self, limit: int) -> list[ThreadSummary]:
         with self._store.reading() as db:
@@ -107,9 +106,7 @@ class History:
         self._store.delete(partial(_delete_thread, thread_id))
         # The index keeps the words until it is rewritten. If there is no room, the next delete does it.
         with suppress(StorageError):
-            self._store.delete(
-                lambda db: db.execute("INSERT INTO turn_index (turn_index) VALUES ('optimize')")
-            )
+            self._store.delete(lambda db: db.execute(_REWRITE_INDEX))
 
     def thread_count(self) -> int:
         with self._store.reading() as db:
