@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Protocol, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,11 +20,15 @@ from webtui.core.outcome import Outcome
 from webtui.core.page import Document, Mode, Reading
 from webtui.core.remedies import Remedy
 from webtui.core.url import Url, parse_url
-from webtui.passages.reading import read
+from webtui.passages.reading import is_unchosen, read, unchosen
 from webtui.policy.patterns import DomainFilter
 from webtui.ranker.service import RankerModel
 from webtui.web.gate import FetchOptions, Gate
 from webtui.web.search.query import DEFAULT_LIMIT, Found
+
+if TYPE_CHECKING:
+    from webtui.answer.rankers.choice import Rankers
+    from webtui.answer.rankers.ranker import Ranking
 
 Result = TypeVar("Result")
 REMEMBERED_TURNS = 8
@@ -70,6 +74,7 @@ class Inquiry:
         self._last_number = max((source.n for turn in turns for source in turn.sources), default=0)
         self._snippets: dict[str, Hit] = {}
         self._found_by: dict[str, str] = {}
+        self._asked_as: dict[int, str] = {}
         self._piped: set[int] = set()
 
     @property
@@ -114,11 +119,14 @@ class Inquiry:
         whole_page: bool = False,
         as_served: bool = False,
         offset: int | None = None,
+        choose_later: bool = False,
     ) -> Source:
         """Fetch a page and choose what to read of it. A failure is in the source, not raised.
 
-        A CSV file or a notebook is read as markdown, unless it is wanted `as_served`.
+        A CSV file or a notebook is read as markdown, unless it is wanted `as_served`. With `choose_later`,
+        a selective reading stays empty until it is ranked, perhaps with other pages, and `record`ed.
         """
+        self._warm_up(mode)
         n = self._number(url)
         self.journal.emit(PageStarted(str(url)))
         options = replace(
@@ -131,7 +139,9 @@ class Inquiry:
         try:
             page = await self.gate.fetch(self.journal, url, options)
             document = _form_of(page.document, whole_page, as_served)
-            reading = await self._reading(str(url), str(page.url), document, mode, terms, offset)
+            reading = await self._reading(
+                str(url), str(page.url), document, mode, terms, offset, choose_later
+            )
             self.gate.check_fetch(page.url)
         except WebtuiError as error:
             return self.give_up(url, error.failure)
@@ -146,11 +156,8 @@ class Inquiry:
             fetched_at=page.fetched_at,
             indexable=page.storable and not page.private,
         )
-        before = self.journal.sources.get(n)
-        self.journal.page_ended(
-            str(url), replace(source, reading=_joined(before.reading if before else None, reading))
-        )
-        return source
+        self._asked_as[n] = str(url)
+        return self._listed(source, reading)
 
     async def read_piped(
         self,
@@ -160,10 +167,11 @@ class Inquiry:
         whole_page: bool = False,
         as_served: bool = False,
         offset: int | None = None,
+        choose_later: bool = False,
     ) -> Source:
         """Like `read`, for a document that was never fetched. No rule applies to it."""
         document = _form_of(document, whole_page, as_served)
-        reading = await self._reading(document.url, document.url, document, mode, terms, offset)
+        reading = await self._reading(document.url, document.url, document, mode, terms, offset, choose_later)
         self._last_number += 1
         source = Source(
             self._last_number,
@@ -173,8 +181,28 @@ class Inquiry:
             fetched_at=time.time(),
         )
         self._piped.add(source.n)
-        self.journal.page_ended(document.url, source)
-        return source
+        return self._listed(source, reading)
+
+    async def rank(self, query: str, readings: Sequence[Reading]) -> "Ranking":
+        """Gather the passages of all `readings` and put them in order."""
+        from webtui.passages.gathering import gather
+
+        started, size = time.monotonic(), sum(reading.chars_total for reading in readings)
+        ranking = await self._rankers.rank(await self.compute(partial(gather, query, readings), size))
+        self.journal.trace(
+            "rank",
+            query,
+            by=ranking.by,
+            pages=len(readings),
+            confident=ranking.confident,
+            ms=milliseconds_since(started),
+        )
+        return ranking
+
+    def record(self, source: Source, reading: Reading) -> Source:
+        """Say what was chosen of a page that was read with `choose_later`."""
+        self._report(self._asked_as.get(source.n, source.url), _address(source.url), reading)
+        return self._listed(source, reading)
 
     def give_up(self, url: Url, failure: Failure) -> Source:
         self.journal.trace("failed", str(url), code=failure.code, message=failure.message)
@@ -188,7 +216,7 @@ class Inquiry:
     def unread(self, url: Url) -> Source:
         """A source for a page known only from search results."""
         hit = self._snippets.get(url.address)
-        snippet = hit.snippet if hit and not self.gate.decide(url).denies_site else ""
+        snippet = hit.snippet if hit and self._may_quote_snippet(url) else ""
         return Source(self._number(url), str(url), hit.title if hit else url.address, snippet=snippet)
 
     async def compute(self, call: "partial[Result]", size: int) -> Result:
@@ -199,6 +227,27 @@ class Inquiry:
         except TimeoutError:
             message = f"Choosing passages took more than {deadline.seconds:g} s."
             raise TimedOut(message, "Raise fetch.timeout_seconds.", remedy=Remedy.TRUNCATE) from None
+
+    @cached_property
+    def _rankers(self) -> "Rankers":
+        from webtui.answer.rankers.choice import Rankers
+
+        return Rankers(self.ranker, self.journal)
+
+    def _listed(self, source: Source, reading: Reading) -> Source:
+        before = self.journal.sources.get(source.n)
+        joined = _joined(before.reading if before else None, reading)
+        self.journal.page_ended(self._asked_as.get(source.n, source.url), replace(source, reading=joined))
+        return replace(source, reading=reading)
+
+    def _may_quote_snippet(self, url: Url) -> bool:
+        """An agent that is kept to some sites is not answered from the others. One that only searches is."""
+        decision = self.gate.decide(url)
+        if decision.effect == "allow":
+            return True
+        is_kept_to_sites = any(rule.effect == "allow" and rule.match for rule in self.gate.policy.rules)
+        is_approved = self.journal.consents.get(url.host, not is_kept_to_sites)
+        return is_approved and not decision.denies_site
 
     def _number(self, url: Url) -> int:
         if url.address not in self._numbers:
@@ -211,27 +260,51 @@ class Inquiry:
             message = f"Not allowed to read {url.address}: your site filter says {self.domains}."
             raise Denied(message, "Widen the filter to read it.")
 
+    def _warm_up(self, mode: Mode) -> None:
+        """The model loads while the page does. A fetch with no prompt never needs it."""
+        if mode == "selective" and self.journal.question:
+            self.ranker.warm_up()
+
     async def _reading(
-        self, about: str, url: str, document: Document, mode: Mode, terms: str, offset: int | None
+        self,
+        about: str,
+        url: str,
+        document: Document,
+        mode: Mode,
+        terms: str,
+        offset: int | None,
+        later: bool,
     ) -> Reading:
         address, _, fragment = url.partition("#")
         self.journal.progress(f"reading {address}  {mode}{terms and f' for “{terms}”'}")
+        if later and mode == "selective":
+            return unchosen(document, terms)
         started = time.monotonic()
-        size = len(document.markdown) if mode == "selective" else 0
-        call = partial(read, document, mode, terms, fragment)
-        reading = await self.compute(call if offset is None else partial(call, offset=offset), size)
+        if mode == "selective" and self.journal.question:
+            from webtui.answer.rankers.readings import reading_of
+
+            ranking = await self.rank(terms, [unchosen(document, terms)])
+            reading = await self.compute(
+                partial(reading_of, ranking, 0, fragment=fragment), len(document.markdown)
+            )
+        else:
+            size = len(document.markdown) if mode == "selective" else 0
+            reading = await self.compute(partial(read, document, mode, terms, fragment, offset=offset), size)
+        self._report(about, address, reading, milliseconds_since(started))
+        return reading
+
+    def _report(self, about: str, address: str, reading: Reading, ms: int | None = None) -> None:
         for note in (*reading.document.notes, *reading.notes):
             self.journal.note(f"{address}: {note}")
         self.journal.trace(
             "read",
             about,
             mode=reading.mode,
-            terms=terms or None,
+            terms=reading.terms or None,
             chars_read=reading.chars_read,
             chars_total=reading.chars_total,
-            ms=milliseconds_since(started),
+            ms=ms,
         )
-        return reading
 
 
 def _form_of(document: Document, whole_page: bool, as_served: bool) -> Document:
@@ -244,7 +317,9 @@ def _address(url: str) -> str:
 
 def _joined(first: Reading | None, second: Reading) -> Reading:
     """All that was read of a page that a model came back to."""
-    if not first or first.document != second.document or first.text == second.text:
+    if first and is_unchosen(second):
+        return first
+    if not first or is_unchosen(first) or first.document != second.document or first.text == second.text:
         return second
     spans: list[tuple[int, int]] = []
     for start, end in sorted(first.spans + second.spans):

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from webtui.core.blocks import Block, Kind, Span, blocks
+from webtui.core.blocks import Block, blocks
 
-__all__ = ["Block", "Kind", "Span"]
-
-_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+(`{3,}+(?!.*`)|~{3,})")
 _TERM = re.compile(r"\*\*(?:(?!\*\*).){1,300}\*\*")
 # A sentence or a "key: value" in bold is stressed, not defined.
 _STATEMENT = re.compile(r"\w[.!]\*\*$|\*\*[\w ]++: \w")
@@ -30,13 +27,3 @@ def plain_blocks(text: str) -> Iterator[Block]:
     """The runs of lines between blank lines, for text that is not markdown."""
     for run in re.finditer(r"(?:^[^\S\n]*+\S.*\n?)++", text, re.MULTILINE):
         yield Block("lines", run.start(), run.end() - run[0].endswith("\n"))
-
-
-def opening_fence(line: str) -> str:
-    """The backticks or tildes with which `line` opens a code block, if it does."""
-    return match[1] if (match := _FENCE.match(line)) else ""
-
-
-def closes_fence(line: str, fence: str) -> bool:
-    marks = line.strip()
-    return marks.startswith(fence) and not marks.strip(fence[0])

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from webtui.passages.blocks import Block, Span, markdown_blocks
+from webtui.core.blocks import Block, Span
+from webtui.passages.blocks import markdown_blocks
 from webtui.passages.cutting import CutPage, is_lead_in
 from webtui.passages.ranking import without_link_targets
 

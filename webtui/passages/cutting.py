@@ -4,16 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from webtui.core.blocks import Block, Kind, Span
+from webtui.core.fences import fences
 from webtui.core.page import READING_LIMIT
-from webtui.passages.blocks import (
-    Block,
-    Kind,
-    Span,
-    closes_fence,
-    markdown_blocks,
-    opening_fence,
-    plain_blocks,
-)
+from webtui.passages.blocks import markdown_blocks, plain_blocks
 from webtui.passages.words import sentences
 
 SHORT = 400
@@ -136,23 +130,20 @@ def _pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
 def _code_pieces(text: str, start: int, end: int, longest: int) -> Iterator[Passage]:
     first_end, last_start = _line_end(text, start, end), text.rfind("\n", start, end) + 1
     frame: tuple[Span, ...] = ()
-    if fence := opening_fence(text[start:first_end]):
+    if (fence := next(fences(text, start, end), None)) and fence.start == start:
         frame, start = ((start, first_end),), first_end
-        if last_start > first_end and closes_fence(text[last_start:end], fence):
+        if fence.is_closed:
             frame, end = (*frame, (last_start, end)), last_start
     return _packed(text, _lines(text, start, end), "code", longest, frame)
 
 
 def _prose_pieces(text: str, block: Block, longest: int) -> Iterator[Passage]:
     """A long paragraph, quotation or list item, cut between sentences but never inside code that it holds."""
-    prose_start, code_start, fence = block.start, block.start, ""
-    for start, end in _lines(text, block.start, block.end):
-        if not fence and (fence := opening_fence(text[start:end])):
-            yield from _packed(text, _prose_units(text, prose_start, start, longest), block.kind, longest)
-            code_start = start
-        elif fence and (closes_fence(text[start:end], fence) or end == block.end):
-            yield from _pieces(text, Block("code", code_start, end), longest)
-            prose_start, fence = end, ""
+    prose_start = block.start
+    for fence in fences(text, block.start, block.end):
+        yield from _packed(text, _prose_units(text, prose_start, fence.start, longest), block.kind, longest)
+        yield from _pieces(text, Block("code", fence.start, fence.end), longest)
+        prose_start = fence.end
     yield from _packed(text, _prose_units(text, prose_start, block.end, longest), block.kind, longest)
 
 

@@ -36,8 +36,9 @@ _LANGUAGE_OF_SCRIPT = {"ARABIC": "arabic", "CYRILLIC": "russian", "DEVANAGARI": 
 
 class Term(NamedTuple):
     word: str
-    """As it was typed."""
     weight: float = 1.0
+    is_implied: bool = False
+    """The question never had this word: "number" stands for "how many"."""
 
     @property
     def is_name(self) -> bool:
@@ -66,7 +67,7 @@ class Query:
                 for piece in pieces(fold(word)):
                     self._add(Term(piece))
             elif phrase in PHRASES:
-                self._add(Term(PHRASES[phrase]))
+                self._add(Term(PHRASES[phrase], is_implied=True))
             elif word not in stop_words or stop_words == set(words):
                 weight = _LIGHT_WEIGHT if word.lower() in _LIGHT_WORDS else 1.0
                 self._add(Term(word, weight))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from webtui.passages.blocks import Block
+from webtui.core.blocks import Block
 from webtui.passages.cutting import CutPage
 from webtui.passages.query import PART_OF_NAME, SAME, Query
 from webtui.passages.words import WORD
@@ -20,6 +20,7 @@ _NEAR_BONUS = 0.5  # for neighbours in the query that are within _NEAR_WORDS on 
 _NAMED_BONUS = 0.6
 _COVERAGE_POWER = 0.4
 _NEIGHBOUR_SHARE = 0.25
+_TITLE_BONUS = 0.5
 # By whether a passage opens its section, and whether that section defines a name in the query.
 _PLACE_FACTORS = {(False, False): 1.0, (True, False): 1.2, (False, True): 1.6, (True, True): 2.2}
 _KIND_FACTORS = {"code": 0.7, "heading": 0.5, "term": 0.5}
@@ -29,7 +30,9 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _LINK = re.compile(r"\[[^\[\]]*+\]\([^()\s]*+\)")
 
 
-class Ranked(NamedTuple):
+class Candidate(NamedTuple):
+    """A passage, and how it matches a question's words."""
+
     score: float
     page: int
     position: int
@@ -40,8 +43,8 @@ class Ranked(NamedTuple):
     """Whether its own heading or term is an identifier or option that the query names."""
 
 
-class Ranking(NamedTuple):
-    best_first: list[Ranked]
+class WordScores(NamedTuple):
+    best_first: list[Candidate]
     """The passages that match at all, and their neighbours."""
     importance: list[float]
     """What each term is worth: the rarer on these pages, the more."""
@@ -61,16 +64,29 @@ class _Tally(NamedTuple):
 _NO_LABEL = _Tally({}, {}, {}, 0, 0)
 
 
-def rank(query: Query, pages: Sequence[CutPage]) -> Ranking:
+class MatchedPage:
+    """Where a query's words are on one page."""
+
+    def __init__(self, query: Query, page: CutPage, title: str = "") -> None:
+        self.page, self.tallies = page, list(_tallies(query, page))
+        self.in_title = closeness_in(query, title)
+        self.closeness = closest(tally.closeness for tally, _ in self.tallies)
+        found = (term for term, closeness in self.closeness.items() if closeness >= PART_OF_NAME)
+        total = sum(term.weight for term in query.terms) or 1
+        self.share_found = sum(query.terms[term].weight for term in found) / total
+        """How many of the query's words the page has anywhere, from 0 to 1."""
+
+
+def rank(query: Query, pages: Sequence[MatchedPage]) -> WordScores:
     """Rank the passages of all `pages` together."""
-    tallies = [list(_tallies(query, page)) for page in pages]
-    everything = [tally for page in tallies for tally, _ in page]
+    everything = [tally for page in pages for tally, _ in page.tallies]
     importance = _importance(query, everything)
     average_size = max(sum(tally.size for tally in everything) / max(len(everything), 1), 1)
     names = [number for number, term in enumerate(query.terms) if term.is_name]
 
     ranked = []
-    for number, (page, page_tallies) in enumerate(zip(pages, tallies, strict=True)):
+    for number, matched in enumerate(pages):
+        page, page_tallies = matched.page, matched.tallies
         defining = [any(label.closeness.get(name) == SAME for name in names) for _, label in page_tallies]
         scores = [
             _relevance(tally, label, importance, average_size) * _prior(page, position, defining[position])
@@ -79,11 +95,12 @@ def rank(query: Query, pages: Sequence[CutPage]) -> Ranking:
             for position, (tally, label) in enumerate(page_tallies)
         ]
         # A page that has all of the question's words is likelier to be about it than one that has a few.
-        page_weight = coverage(closest(tally.closeness for tally, _ in page_tallies), importance)
+        page_weight = coverage(matched.closeness, importance)
+        page_weight *= 1 + _TITLE_BONUS * coverage(matched.in_title, importance)
         for position, (tally, _) in enumerate(page_tallies):
             if score := page_weight * _with_neighbours(page, scores, position):
-                ranked.append(Ranked(score, number, position, tally.closeness, defining[position]))
-    return Ranking(sorted(ranked, key=lambda passage: -passage.score), importance)
+                ranked.append(Candidate(score, number, position, tally.closeness, defining[position]))
+    return WordScores(sorted(ranked, key=lambda passage: -passage.score), importance)
 
 
 def coverage(closeness: Mapping[int, float], importance: Sequence[float]) -> float:

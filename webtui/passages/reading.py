@@ -1,6 +1,9 @@
 """Reading a document in one of the three modes."""
 
+from collections.abc import Sequence
+
 from webtui.core.anchors import find_fragment
+from webtui.core.blocks import Span
 from webtui.core.errors import UsageError
 from webtui.core.page import READING_LIMIT, Document, Mode, Reading
 from webtui.core.text import one_line, shorten
@@ -43,22 +46,35 @@ def selected_text(markdown: str, query: str, limit: int) -> str:
 
 
 def _selective(document: Document, terms: str, limit: int) -> Reading | None:
-    from webtui.passages.selection import joined, select  # the other modes start faster without it
+    from webtui.passages.selection import select  # the other modes start faster without it
 
     spans, share_found = select(document.markdown, terms, limit, document.verbatim)
-    notes: tuple[str, ...] = ()
     # Some word of a question is on almost any page, so a match for half of it or less is as good as none.
     if document.whole and share_found <= 0.5:
         wider = select(document.whole.markdown, terms, limit)
         if wider.spans and (wider.share_found > share_found or not spans):
-            document, spans = document.whole, wider.spans
-            notes = ("the main content had no good match, so the whole page was searched",)
-    if not spans:
-        return None
+            return selected(document.whole, terms, wider.spans, is_widened=True)
+    return selected(document, terms, spans) if spans else None
+
+
+def selected(document: Document, terms: str, spans: Sequence[Span], is_widened: bool = False) -> Reading:
+    """The reading of passages that were chosen. `is_widened` says that they are from the whole page."""
+    from webtui.passages.selection import joined
+
     text = joined(document.markdown, spans)
     if text.strip() == document.markdown.strip():  # blank space at the ends is no loss
         spans = [(0, len(document.markdown))]
+    notes = ("the main content had no good match, so the whole page was searched",) if is_widened else ()
     return Reading(document, "selective", terms, text, tuple(spans), notes)
+
+
+def unchosen(document: Document, terms: str) -> Reading:
+    """A selective reading whose passages are still to be chosen."""
+    return Reading(document, "selective", terms, "", ())
+
+
+def is_unchosen(reading: Reading) -> bool:
+    return reading.mode == "selective" and not reading.spans
 
 
 def _part(document: Document, terms: str, fragment: str, limit: int, offset: int | None) -> Reading:

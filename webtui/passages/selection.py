@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from webtui.passages.blocks import Span
+from webtui.core.blocks import Span
 from webtui.passages.context import in_context
 from webtui.passages.cutting import CutPage, cut
-from webtui.passages.query import PART_OF_NAME, Query
-from webtui.passages.ranking import closest, rank
+from webtui.passages.query import Query
+from webtui.passages.ranking import Candidate, MatchedPage, rank
 
 GAP = "[…]"
 _LEADING = 3
@@ -26,22 +26,31 @@ class Selection(NamedTuple):
 def select(text: str, terms: str, limit: int, verbatim: bool = False) -> Selection:
     """The ranges of `text` that best match `terms`, and that come to at most `limit` once `joined`."""
     query, page = Query(terms), cut(text, verbatim, limit)
-    best_first = rank(query, [page]).best_first
-    chosen: list[Span] = []
+    matched = MatchedPage(query, page)
+    [spans] = fill([page], rank(query, [matched]).best_first, limit)
+    return Selection(spans, matched.share_found)
+
+
+def fill(
+    pages: Sequence[CutPage], best_first: Iterable[Candidate], limit: int, kept: Sequence[list[Span]] = ()
+) -> list[list[Span]]:
+    """For each page, its ranges in `kept` and as many passages as fit in `limit`, which the pages share."""
+    chosen = list(kept) or [[] for _ in pages]
+    sizes = [len(joined(page.text, spans)) if spans else 0 for page, spans in zip(pages, chosen, strict=True)]
     misses = 0
-    for place, ranked in enumerate(best_first):
-        for form, room in _forms(page, ranked.position, place, limit):
-            spans = merged(text, [*chosen, *form])
-            if len(joined(text, spans)) <= room:
-                chosen = spans
+    for place, (_, number, position, *_) in enumerate(best_first):
+        text = pages[number].text
+        for form, room in _forms(pages[number], position, place, limit):
+            spans = merged(text, [*chosen[number], *form])
+            size = len(joined(text, spans))
+            if sum(sizes) - sizes[number] + size <= room:
+                chosen[number], sizes[number] = spans, size
                 break
         else:
             misses += 1
             if misses == _MISSES_BEFORE_FULL:
                 break
-    matches = closest(ranked.closeness for ranked in best_first)
-    found = sum(query.terms[term].weight for term, closeness in matches.items() if closeness >= PART_OF_NAME)
-    return Selection(chosen, found / (sum(term.weight for term in query.terms) or 1))
+    return chosen
 
 
 def _forms(page: CutPage, position: int, place: int, limit: int) -> Iterator[tuple[list[Span], int]]:

@@ -26,11 +26,11 @@ send transmit upload push submit
 download fetch receive
 copy duplicate clone replicate
 move rename relocate transfer
-combine merge join concatenate squash glue stitch
+combine merge join concatenate
 split separate divide partition break
 sort order rank arrange
 convert transform turn translate cast
-undo revert restore recover rollback reset rescue
+undo revert restore recover rollback reset
 repeat retry rerun again loop iterate
 wait block sleep pause delay
 hang freeze stuck deadlock block stall
@@ -44,7 +44,7 @@ bad invalid wrong incorrect illegal
 raise throw
 catch handle trap
 hide conceal quiet silent suppress
-verbose chatty detail noisy
+verbose detail
 mark flag label tag annotate
 comment annotate note remark
 compare difference differ versus vs unlike
@@ -55,7 +55,7 @@ max maximum largest biggest highest most longest
 min minimum smallest lowest least shortest fewest few
 big large huge bigger larger size
 small tiny little smaller compact short shorter
-shrink reduce decrease compress smaller lower reclaim
+shrink reduce decrease compress smaller lower
 grow increase enlarge raise expand bigger larger
 fast quick faster quicker fastest speed performance efficient accelerate
 slow slower expensive performance overhead
@@ -115,7 +115,7 @@ deep depth
 long length
 color colour
 picture image photo graphic
-draw graph diagram chart plot
+graph diagram chart plot
 email mail
 db database
 repo repository
@@ -133,7 +133,6 @@ ship deliver delivery
 job task work
 company firm business organization
 people person user
-teammate colleague coworker others
 author writer wrote written
 child children kid
 car vehicle
@@ -166,19 +165,18 @@ pay paid
 sell sold
 less fewer reduce
 more extra additional further
-twice double duplicate multiple
+twice double
 accident mistake unintended inadvertent
 unknown unrecognized undefined unexpected
 define declare
-overwrite replace override clobber
+overwrite replace override
 force override
 reverse opposite backward invert swap
-lag delay latency behind
-distance gap proximity apart
-nested recursive intermediate
+lag delay latency
+distance gap
+nested recursive
 bundle package pack
 share common
-reuse recycle
 remember cache retain memorize
 watch monitor observe track
 notify alert warn
@@ -188,14 +186,12 @@ approximate almost roughly nearly
 exact precise accurate
 round truncate
 structure layout schema shape
-surrounding context around
-remote peer
-busy locked occupied
+busy occupied
 expire timeout stale
 install setup deploy
 upgrade update migrate
 connect attach
-important priority weight rank
+important priority
 beginning prefix
 ending suffix extension
 frequent common often

@@ -2,22 +2,21 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
 from markdown_it.token import Token
 
-from webtui.core.markdown import escape, fenced, parser
-from webtui.core.text import one_line, shorten
-from webtui.passages.blocks import Block, Kind, markdown_blocks
+from webtui.core.blocks import Block, Kind
+from webtui.core.markdown import fenced, parser
+from webtui.core.text import one_line
+from webtui.passages.blocks import markdown_blocks
 from webtui.passages.cutting import Passage
 from webtui.passages.selection import GAP
 from webtui.passages.words import sentences
 
 QUOTE_LIMIT = 125
-_TITLE_LIMIT = 90
-_TITLE_WITH_PARENT = 50
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
 _LINK_WORDS = r"!?\[(?P<words>(?:\\.|`[^`]*+`|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"
@@ -26,22 +25,6 @@ _INLINE = re.compile(
     rf"{_LINK_WORDS}{_LINK_TARGET}|(?P<harmless>\\.|{_CODE_SPAN}|{re.escape(GAP)})|[\[\]]|<(?=[A-Za-z])"
 )
 _CELL_BORDER = re.compile(r"(?<!\\)\||\n")
-
-
-def section_title(markdown: str, labels: Sequence[Block]) -> str:
-    """The innermost heading as plain text, after its parent if both are short."""
-    headings = [markdown[label.start : label.end] for label in labels if label.kind == "heading"]
-    titles = [title for heading in headings[-2:] if (title := " / ".join(_plain_lines(heading)))]
-    path = " › ".join(titles)
-    # A single word, such as an attribute's name, says too little alone.
-    limit = _TITLE_WITH_PARENT if titles and " " in titles[-1] else _TITLE_LIMIT
-    return path if len(path) <= limit else titles[-1]
-
-
-def label_line(title: str, n: int, snippet_only: bool) -> str:
-    """The line above an excerpt, which says where it is from."""
-    name = escape(shorten(one_line(title), _TITLE_LIMIT)) or "Untitled"
-    return f"**{name}** (snippet-only) [{n}]" if snippet_only else f"**{name}** [{n}]"
 
 
 def block_quote(markdown: str) -> str:
@@ -91,10 +74,10 @@ def _plain_block(text: str, kind: Kind, is_piece: bool) -> Iterator[str]:
         rows = text if is_piece else text.split("\n", 2)[-1]  # a header's words answer nothing
         cells = (parser().parseInline(cell)[0] for cell in _CELL_BORDER.split(rows))
         return (line for cell in cells for line in _lines_of(cell))
-    return _plain_lines(textwrap.dedent(text))
+    return plain_lines(textwrap.dedent(text))
 
 
-def _plain_lines(markdown: str) -> Iterator[str]:
+def plain_lines(markdown: str) -> Iterator[str]:
     return (line for token in parser().parse(markdown) for line in _lines_of(token))
 
 

@@ -1,0 +1,141 @@
+"""Which passages to show and in what order, so that the answer fits the form of the question."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from webtui.answer.extractive import outlines
+from webtui.answer.extractive.intent import sides, wants_list, wants_steps
+from webtui.answer.extractive.shapes import Shape, past_bare_question
+from webtui.answer.rankers.ranker import Match, Ranking
+from webtui.core.blocks import Block
+from webtui.passages.copies import tokens
+from webtui.passages.cutting import Passage
+from webtui.passages.gathering import Gathered
+from webtui.passages.query import PART_OF_NAME, Query
+from webtui.passages.ranking import Candidate, closeness_in
+from webtui.passages.words import query_words
+
+_CONSIDERED = 40
+_LEADING = 3
+_MOST_OF_QUESTION = 0.6
+_MAX_ENTRIES = 30
+_SIDE_WORDS = 3
+
+
+class Pick(NamedTuple):
+    page: int
+    position: int
+    is_strong: bool = True
+    """Worth showing unasked."""
+    shape: Shape | None = None
+    """Set when it is shown as something other than a passage."""
+
+
+def picks(ranking: Ranking, already_shown: str = "", own_words: str = "") -> list[Pick]:
+    gathered = ranking.gathered
+    matches = ranking.best_first[:_CONSIDERED] or [Match(each, 0) for each in gathered.candidates[:1]]
+    if already_shown:
+        matches = _unseen(gathered, matches, already_shown, own_words)
+    matches = _each_side_first(gathered, matches)
+    chosen = []
+    for (_, number, position, *_), strength in matches:
+        page = gathered.pages[number]
+        after = past_bare_question(page.cut, position)
+        chosen.append(
+            Pick(number, after if page.may_show(page.cut.passages[after].span) else position, strength >= 0)
+        )
+    outline = _outline(gathered, matches) if ranking.confident and not already_shown else None
+    return [outline, *chosen] if outline else chosen
+
+
+def _unseen(gathered: Gathered, matches: list[Match], already_shown: str, own_words: str) -> list[Match]:
+    """What was shown before comes again only if nothing else has as much of the follow-up's own words."""
+    shown, query = " ".join(tokens(already_shown)), Query(own_words)
+    unseen = [each for each in matches if " ".join(tokens(gathered.text(each.candidate))) not in shown]
+
+    def own_share(match: Match) -> float:
+        passage, text = gathered.passage(match.candidate), gathered.pages[match.candidate.page].cut.text
+        words = " ".join(
+            text[start:end] for start, end in [*(each.span for each in passage.labels[-1:]), passage.span]
+        )
+        found = closeness_in(query, words)
+        return sum(value >= PART_OF_NAME and query.terms[term].weight == 1 for term, value in found.items())
+
+    if matches and query_words(own_words):
+        best = max(matches[:_LEADING], key=own_share)
+        if own_share(best) > max(map(own_share, unseen[:_LEADING]), default=0):
+            return [best, *unseen]
+    lift = 1 - unseen[0].strength if unseen else 0
+    return [each._replace(strength=each.strength + lift / 2) for each in unseen]
+
+
+def _each_side_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
+    """In a comparison, the side that the best passage leaves out gets the second place."""
+    both = sides(gathered.question)
+    if not (both and matches):
+        return matches
+    before, after = ([word.casefold() for word in query_words(side)] for side in both)
+    terms = [term.word.casefold() for term in Query(gathered.question).terms]
+
+    def naming(words: Sequence[str], others: Sequence[str]) -> int | None:
+        """The term nearest to the turn that only this side has."""
+        own = (token for word in words if word not in others for token in [word, *tokens(word)])
+        return next((terms.index(word) for word in own if word in terms), None)
+
+    pair = naming(before[::-1][:_SIDE_WORDS], after), naming(after[:_SIDE_WORDS], before)
+    scored = {(each.candidate.page, each.candidate.position) for each in matches}
+    others = [Match(each, -1) for each in gathered.candidates if (each.page, each.position) not in scored]
+    query = Query(gathered.question)
+
+    def is_about(candidate: Candidate, term: int, rival: int) -> bool:
+        in_title = closeness_in(query, gathered.pages[candidate.page].document.title)
+        return candidate.closeness.get(term, 0) >= PART_OF_NAME or (
+            term in in_title and rival not in in_title
+        )
+
+    leading = matches[:1]
+    for term, rival in (pair, pair[::-1]):
+        if term is None or rival is None or is_about(matches[0].candidate, term, rival):
+            continue
+        found = next((each for each in [*matches, *others] if is_about(each.candidate, term, rival)), None)
+        leading += [found._replace(strength=1)] if found else []
+    return leading + matches[1:]
+
+
+def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
+    """The steps or picks under a heading that has most of the question's words, above a leading passage."""
+    question, query = gathered.question, Query(gathered.question)
+    topic = {number for number, term in enumerate(query.terms) if term.weight == 1}
+
+    def found_in(text: str) -> set[int]:
+        return topic & {term for term, value in closeness_in(query, text).items() if value >= 0.6}
+
+    for candidate, strength in matches[:_LEADING]:
+        page, labels = gathered.pages[candidate.page], gathered.passage(candidate).labels
+        for depth in range(len(labels), -1, -1) if strength >= 0.5 else ():
+            heading = outlines.title(page.cut, labels[depth - 1]) if depth else page.document.title
+            named = found_in(heading)
+            if len(named) < _MOST_OF_QUESTION * len(topic) or not named:
+                continue
+            sections = outlines.subsections(page.cut, labels[:depth])
+            items = outlines.numbered(page.cut, sections)
+            if not items and wants_list(question) and wants_list(heading):
+                items = outlines.siblings(sections, page.cut)
+            # A word of the question that the heading lacks asks for one item, or for some other detail.
+            is_general = named == topic or (
+                (wants_list(question) or wants_steps(question))
+                and not any(found_in(outlines.title(page.cut, each.label)) - named for each in items)
+            )
+            if items and is_general:
+                return _outline_pick(gathered, candidate.page, labels[:depth], items[:_MAX_ENTRIES])
+            if not items and depth and named == topic:
+                break  # this section is the answer, and it has no items
+    return None
+
+
+def _outline_pick(
+    gathered: Gathered, number: int, parents: tuple[Block, ...], items: list[outlines.Section]
+) -> Pick:
+    first = Passage(*items[0].label.span, "heading", parents)
+    entries = [outlines.entry(gathered.pages[number].cut, each) for each in items]
+    return Pick(number, items[0].position, shape=Shape(first, (), outline=entries))

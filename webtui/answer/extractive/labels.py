@@ -1,0 +1,57 @@
+"""The line above an excerpt: its site, page, section and date, in about one row of a narrow screen."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from webtui.answer.extractive.excerpts import plain_lines
+from webtui.core.answer import Source
+from webtui.core.blocks import Block
+from webtui.core.markdown import escape
+from webtui.core.text import one_line, shorten
+
+_ROW = 70
+_SECTION_LIMIT = 70
+_SHORTEST_PARENT = 24
+_TITLE_PARTS = re.compile(r" [|–—·»-] | :: ")
+
+
+def label_line(source: Source, headings: Sequence[str], version: str = "", is_outdated: bool = False) -> str:
+    """`headings` are those that the excerpt is under, outermost first."""
+    document = source.reading.document if source.reading else None
+    site = " ".join(filter(None, [(urlsplit(source.url).hostname or "").removeprefix("www."), version]))
+    facts = []
+    if document and (document.updated or document.published):
+        facts.append(f"updated {document.updated}" if document.updated else str(document.published))
+    if is_outdated:
+        facts.append("outdated")
+    if document and document.via == "tavily":
+        facts.append("Tavily's copy")
+    after = "".join(f" · {fact}" for fact in facts) + ("" if document else " (snippet-only)")
+    path = _path(_page_name(source), headings, _ROW - len(site) - len(after))
+    return f"**{escape(' › '.join(filter(None, [site, *path]))) or 'Untitled'}**{after} [{source.n}]"
+
+
+def heading_titles(markdown: str, labels: Sequence[Block]) -> list[str]:
+    headings = (markdown[label.start : label.end] for label in labels if label.kind == "heading")
+    return [title for heading in headings if (title := " / ".join(plain_lines(heading)))]
+
+
+def _page_name(source: Source) -> str:
+    """The title without the site's name, which it usually ends with."""
+    title = one_line(source.title)
+    return title.rstrip("/").rpartition("/")[2] if "://" in title else _TITLE_PARTS.split(title)[0]
+
+
+def _path(page: str, headings: Sequence[str], room: int) -> list[str]:
+    """The section, after its parent or else its page if there is room."""
+    *parents, section = headings or [page]
+    parent = parents[-1] if parents else page
+    section = shorten(section, max(room, _SECTION_LIMIT) if headings else max(room, _SHORTEST_PARENT))
+    if parent.casefold() in section.casefold() or section.rstrip("…").casefold() in parent.casefold():
+        return [section]
+    room -= len(section) + 2 * len(" › ")
+    # A single word, such as an attribute's name, says too little alone.
+    if " " not in section:
+        return [shorten(parent, _SECTION_LIMIT if parents else max(room, _SHORTEST_PARENT)), section]
+    return [shorten(parent, room), section] if room >= min(len(parent), _SHORTEST_PARENT) else [section]

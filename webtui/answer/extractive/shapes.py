@@ -1,0 +1,178 @@
+"""How much to show for a passage: what it announces, the list that it is in, or its section's outline."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from webtui.answer.extractive import outlines
+from webtui.answer.extractive.excerpts import plain_lines
+from webtui.core.blocks import Block, Span
+from webtui.core.fences import ITEM
+from webtui.core.markdown import escape, escape_line, fenced, without_markup
+from webtui.core.text import shorten
+from webtui.passages.blocks import markdown_blocks
+from webtui.passages.context import in_context
+from webtui.passages.cutting import CutPage, Passage, is_lead_in
+from webtui.passages.selection import GAP, joined, merged
+from webtui.passages.words import sentences
+
+_NEARBY_PASSAGES = 30
+_ENTRY_LIMIT = 160
+_ANNOUNCES = re.compile(
+    r"\bhere(?:'s|’s| is| are)\b|\b(?:following|below|as follows|read on|keep reading|let['’]s)\b"
+    r"|\bthese (?:\w+ ){0,2}(?:steps|tips|ways|instructions)\b|\?[*_\"”]*\s*$",
+    re.IGNORECASE,
+)
+_COUNTS_FROM_ONE = re.compile(r"(\d+)[.)] +(?=\S)")
+
+
+class Shape(NamedTuple):
+    """One way to show a passage."""
+
+    passage: Passage
+    spans: Sequence[Span]
+    items: Sequence[Span] = ()
+    """The items of a list that follows `spans`, some of them cut short."""
+    outline: Sequence[tuple[Span, ...]] = ()
+    """The headings of the sections that follow `spans`."""
+
+    @property
+    def ranges(self) -> list[Span]:
+        return [*self.spans, *self.items, *(span for entry in self.outline for span in entry)]
+
+    def markdown(self, text: str) -> str:
+        items = "\n".join(text[start:end] + f" {GAP}" * _is_cut_short(text, end) for start, end in self.items)
+        prose = _as_markdown(text, self.spans, self.passage) if self.spans else ""
+        return "\n\n".join(filter(None, [prose, items, _as_list(text, self.outline)]))
+
+
+def past_bare_question(page: CutPage, position: int) -> int:
+    """A heading with nothing under it, or a line that only asks, stands for the passage after it."""
+    passage = page.passages[position]
+    text = without_markup(page.text[passage.start : passage.end]).strip()
+    only_asks = passage.kind == "paragraph" and all(
+        text[start:end].rstrip().endswith(("?", "？")) for start, end in sentences(text, 0, len(text))
+    )
+    is_bare = passage.kind in ("heading", "term") or only_asks
+    return position + 1 if is_bare and position + 1 < len(page.passages) else position
+
+
+def shapes(
+    page: CutPage, position: int, may_show: Callable[[Span], bool], wants_all: bool
+) -> Iterator[Shape]:
+    """The ways to show a passage, fullest first. `wants_all` says that every item of its list is wanted."""
+    passage = page.passages[position]
+    terms = [term.span for term in passage.labels[-1:] if term.kind == "term" and may_show(term.span)]
+    bare = [*terms, *passage.frame, passage.span]
+    context = bare + in_context(page, position, may_show)
+    announces = _announces(page.text, passage)
+    if items := _list_at(page, position, announces, wants_all):
+        before = [(start, min(end, items[0].start)) for start, end in context if start < items[0].start]
+        before = [(start, start + len(page.text[start:end].rstrip())) for start, end in before]
+        yield Shape(passage, [*context, (items[0].start, items[-1].end)])
+        yield Shape(passage, before, [_abridged(page.text, item, keep=passage.span) for item in items])
+        if announces:
+            yield Shape(passage, before, [_abridged(page.text, item) for item in items])
+    if announces:
+        yield from _going_on(page, position, context)
+    yield Shape(passage, context)
+    yield Shape(passage, bare)
+
+
+def _announces(text: str, passage: Passage) -> bool:
+    if passage.frame or passage.kind in ("code", "table", "lines"):
+        return False
+    last_line = text.rfind("\n", passage.start, passage.end) + 1 or passage.start
+    *_, (start, end) = sentences(text, last_line, passage.end)
+    is_item = ITEM.match(text, last_line)
+    return not is_item and (is_lead_in(text, passage.span) or bool(_ANNOUNCES.search(text[start:end])))
+
+
+def _going_on(page: CutPage, position: int, context: list[Span]) -> Iterator[Shape]:
+    passage = page.passages[position]
+    for after in page.passages[position + 1 : position + 2]:
+        new_labels = [label for label in after.labels if label not in passage.labels]
+        if new_labels:
+            parents = after.labels[: after.labels.index(new_labels[0])]
+            following = [each for each in outlines.subsections(page, parents) if each.position > position]
+            steps = outlines.numbered(page, following)
+            if steps and steps[0].position == position + 1:
+                yield Shape(passage, context, outline=[outlines.entry(page, each) for each in steps])
+            if after.labels[: len(passage.labels)] != passage.labels:
+                return  # the section ends here
+        yield Shape(passage, [*context, *(label.span for label in new_labels), *after.frame, after.span])
+
+
+def _list_at(page: CutPage, position: int, announces: bool, wants_all: bool) -> list[Block]:
+    """The items of the list that a passage announces, opens or, if all are wanted, is any part of."""
+    passage = page.passages[position]
+    if passage.kind == "lines" or passage.frame:
+        return []
+    nearby = page.passages[max(position - _NEARBY_PASSAGES, 0) : position + _NEARBY_PASSAGES]
+    section = [each for each in nearby if each.labels == passage.labels]
+    for items in _lists(page.text, section[0].start, section[-1].end):
+        start, end = items[0].start, items[-1].end
+        overlaps = start < passage.end and passage.start < end
+        is_introduced = overlaps and passage.start < start
+        is_next = announces and start >= passage.end and not _has_words(page.text[passage.end : start])
+        if len(items) > 1 and (is_next or is_introduced or (overlaps and wants_all)):
+            return items
+    return []
+
+
+def _lists(text: str, start: int, end: int) -> Iterator[list[Block]]:
+    """A numbered list goes on past the code or picture that stands between two of its items."""
+    items: list[Block] = []
+    is_broken = False
+    for found in markdown_blocks(text[start:end]):
+        block = found._replace(start=start + found.start, end=start + found.end)
+        if block.kind != "item":
+            is_broken = True
+            continue
+        number = _COUNTS_FROM_ONE.match(text, block.start)
+        if is_broken and items and not (number and int(number[1]) == len(items) + 1):
+            yield items
+            items = []
+        items.append(block)
+        is_broken = False
+    if items:
+        yield items
+
+
+def _has_words(markdown: str) -> bool:
+    return any(map(str.isalnum, re.sub(r"!\[[^\]]*+\]\([^()]*+\)", "", markdown)))
+
+
+def _abridged(text: str, item: Block, keep: Span = (0, 0)) -> Span:
+    if item.start < keep[1] and keep[0] < item.end:
+        return item.span
+    marker = ITEM.match(text, item.start)
+    return outlines.first_sentence(text, item.span, len(marker[0]) if marker else 0)
+
+
+def _is_cut_short(text: str, end: int) -> bool:
+    rest = text[end : end + 8]
+    return bool(rest.strip()) and not (rest.startswith("\n") and not rest.lstrip("\n").startswith(" "))
+
+
+def _as_list(text: str, outline: Sequence[tuple[Span, ...]]) -> str:
+    names = [
+        shorten(" ".join(line for start, end in entry for line in plain_lines(text[start:end])), _ENTRY_LIMIT)
+        for entry in outline
+    ]
+    numbers = [_COUNTS_FROM_ONE.match(name) for name in names]
+    if all(found and int(found[1]) == place for place, found in enumerate(numbers, 1)):
+        return "\n".join(map(escape, names))
+    return "\n".join(f"- {escape_line(name)}" for name in names)  # a viewer would renumber a countdown
+
+
+def _as_markdown(text: str, spans: Sequence[Span], passage: Passage) -> str:
+    spans = merged(text, spans)
+    body = joined(text, spans, mark_ends=False)
+    if passage.kind == "lines":
+        return fenced(body)
+    # Starting or stopping between blocks needs no mark. Doing so inside a paragraph does.
+    (start, _), (_, end) = spans[0], spans[-1]
+    starts_inside = start > 0 and text[start - 1] != "\n"
+    stops_inside = bool(text[end : end + 4].partition("\n")[0].strip())
+    return f"{GAP} " * starts_inside + body + f" {GAP}" * stops_inside

@@ -1,0 +1,218 @@
+"""Searching, reading pages side by side, and ranking them until the question is answered."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from webtui.answer.inquiry import Inquiry
+from webtui.answer.rankers.ranker import Ranking
+from webtui.answer.rankers.readings import readings_within
+from webtui.core.answer import Source
+from webtui.core.errors import Failure, TimedOut, error_from
+from webtui.core.markdown import escape_line
+from webtui.core.page import Document, Reading
+from webtui.core.text import counted, one_line, shorten
+from webtui.core.url import Url, parse_url
+from webtui.passages.copies import Fingerprint
+from webtui.passages.editions import edition_of
+from webtui.passages.reading import unchosen
+from webtui.web.gate import FetchOptions
+from webtui.web.search.query import DEFAULT_LIMIT
+
+PAGES_AT_ONCE = 5
+_SNIPPET_LIMIT = 600
+# Once a page is in, the others get this long before a first answer is shown, and then before they are cut.
+_SECONDS_TO_PREVIEW = 2.0
+_SECONDS_TO_DROP = 8.0
+
+Audience = Literal["person", "model"]
+
+
+class Evidence(NamedTuple):
+    sources: list[Source]
+    """One for each page of `ranking`: those that were read, or if none was, those that have a snippet."""
+    ranking: Ranking
+
+
+class Findings(NamedTuple):
+    sources: tuple[Source, ...]
+    """Best first. Each one's `reading.text` is its passages. If no page could be read, they have snippets."""
+    confident: bool
+    pages_tried: int
+
+
+async def find(
+    inquiry: Inquiry,
+    query: str,
+    budget: int,
+    *,
+    urls: Sequence[Url] = (),
+    max_pages: int = 2 * PAGES_AT_ONCE,
+    audience: Audience = "model",
+) -> Findings:
+    """The best passages for `query`, within `budget` characters. It searches once, unless `urls` can be read."""
+    round_ = Research(inquiry, query, audience, max_pages)
+    if not await round_.read_typed(urls):
+        await round_.search()
+    if not round_.tried:
+        return Findings((), False, 0)
+    sources, ranking = await round_.evidence()
+    size = sum(len(page.cut.text) for page in ranking.gathered.pages)
+    readings = await inquiry.compute(partial(readings_within, ranking, budget), size)
+    chosen = (
+        inquiry.record(sources[number], reading) if sources[number].reading else sources[number]
+        for number, reading in readings.items()
+    )
+    return Findings(tuple(chosen), ranking.confident, len(round_.tried))
+
+
+async def weigh(inquiry: Inquiry, query: str, sources: Sequence[Source]) -> Evidence:
+    """Rank the pages that were read. Snippets count only when there are none."""
+    usable = [each for each in sources if each.reading] or [each for each in sources if each.snippet.strip()]
+    return Evidence(usable, await inquiry.rank(query, [each.reading or _snippet(each) for each in usable]))
+
+
+def _snippet(source: Source) -> Reading:
+    text = escape_line(shorten(one_line(source.snippet), _SNIPPET_LIMIT))
+    return unchosen(Document(source.url, source.title, text, "text/markdown"), "")
+
+
+class Research:
+    """The pages for one query. Several can run side by side on one inquiry."""
+
+    def __init__(
+        self,
+        inquiry: Inquiry,
+        query: str,
+        audience: Audience,
+        max_pages: int,
+        preview: Callable[[Evidence], Awaitable[object]] | None = None,
+    ) -> None:
+        self._inquiry, self._journal = inquiry, inquiry.journal
+        self._query, self._max_pages, self._preview = query, max_pages, preview
+        self._options = FetchOptions(follow=True, audience=audience)
+        self.tried: dict[str, Source] = {}
+        """By the address that was asked for."""
+        self._waiting: list[Url] = []
+        self._originals: dict[int, tuple[Fingerprint, object]] = {}
+        self._copies: set[int] = set()
+        inquiry.ranker.warm_up()
+
+    async def read_typed(self, urls: Sequence[Url]) -> bool:
+        """Read the pages that the person named. False if there is none, or none can be read."""
+        if not urls:
+            return False
+        await self._read(urls[: self._max_pages], replace(self._options, typed=True), is_patient=True)
+        if not self.pages():
+            self._journal.note("no page that the question names could be read, so a search was made")
+        return bool(self.pages())
+
+    async def search(self, first: Sequence[Url] = (), pages: int = PAGES_AT_ONCE) -> bool:
+        """Read `first` and the best results until there are `pages`. Returns whether rules withheld any result."""
+        found = await self._inquiry.search(self._query, limit=max(self._max_pages, DEFAULT_LIMIT))
+        urls = {url.address: url for url in (*first, *(parse_url(hit.url) for hit in found.hits))}
+        self._waiting = [url for address, url in urls.items() if address not in self.tried]
+        self._waiting.sort(key=lambda url: self._inquiry.gate.decide(url).effect == "deny")
+        await self._read_next(pages)
+        return bool(found.withheld)
+
+    async def evidence(
+        self, is_enough: Callable[[Ranking], bool] = lambda ranking: ranking.confident
+    ) -> Evidence:
+        """Rank what was read. When the match is weak, the next results are read before giving up."""
+        while not self.pages() and await self._read_next(PAGES_AT_ONCE):
+            pass
+        evidence = await weigh(self._inquiry, self._query, self._sources())
+        read_before = len(self.pages())
+        if not is_enough(evidence.ranking) and await self._read_next(PAGES_AT_ONCE):
+            if len(self.pages()) > read_before:
+                evidence = await weigh(self._inquiry, self._query, self._sources())
+        self.report_unread()
+        return evidence
+
+    def pages(self) -> list[Source]:
+        return [source for source in self._sources() if source.reading]
+
+    def report_unread(self) -> None:
+        """Raises the first page's error if there is nothing to answer from."""
+        sources = self._sources()
+        unread: dict[Failure, str] = {}
+        for source in sources:
+            if source.failure:
+                unread[source.failure] = f"{unread.get(source.failure, '')}[{source.n}]"
+        if not any(source.reading or source.snippet for source in sources):
+            raise error_from(next(iter(unread)))
+        for failure, numbers in unread.items():
+            self._journal.note(f"{numbers} was not read. {failure.message.rstrip('.')}. {failure.hint}")
+
+    def _sources(self) -> list[Source]:
+        """In the order of their numbers. A page whose site was denied after it was read counts as failed."""
+        mine = {
+            source.n: source for source in sorted(self.tried.values(), key=lambda each: bool(each.reading))
+        }
+        return [mine[each.n] if each.reading else each for each in self._inquiry.tried() if each.n in mine]
+
+    async def _read_next(self, count: int) -> bool:
+        """A copy counts for nothing, so the next result is read in its place. False if none was left."""
+        tried_before = len(self.tried)
+        while batch := self._waiting[: min(count, self._max_pages - len(self.tried))]:
+            del self._waiting[: len(batch)]
+            await self._read(batch, self._options)
+            count = sum(self._is_copy(self.tried[url.address]) for url in batch)
+        return len(self.tried) > tried_before
+
+    def _is_copy(self, source: Source) -> bool:
+        if not source.reading:
+            return False
+        if source.n in self._originals or source.n in self._copies:  # two addresses led to one page
+            return True
+        document = source.reading.document
+        fingerprint, edition = Fingerprint(document.markdown), edition_of(document, self._query)
+        for n, (original, its_edition) in self._originals.items():
+            if edition == its_edition and fingerprint.is_copy_of(original):
+                self._journal.note(f"[{source.n}] is a copy of [{n}], so it counts once")
+                self._copies.add(source.n)
+                return True
+        self._originals[source.n] = fingerprint, edition
+        return False
+
+    async def _read(self, urls: Sequence[Url], options: FetchOptions, is_patient: bool = False) -> None:
+        """Read pages side by side. Unless `is_patient`, one slow site does not hold up the answer for long."""
+
+        async def read(url: Url) -> None:
+            source = await self._inquiry.read(url, "selective", self._query, options, choose_later=True)
+            self.tried[url.address] = source
+
+        reads = {asyncio.create_task(read(url)): url for url in urls}
+        try:
+            await (asyncio.wait(reads) if is_patient else self._wait(set(reads)))
+        finally:
+            for task in reads:
+                task.cancel()
+            await asyncio.wait(reads)
+        for task, url in reads.items():
+            if task.cancelled():
+                message = f"{url.address} was still loading long after the other pages."
+                self.tried[url.address] = self._inquiry.give_up(
+                    url, TimedOut(message, "Fetch it alone.").failure
+                )
+            else:
+                task.result()
+
+    async def _wait(self, pending: set[asyncio.Task[None]]) -> None:
+        while pending and not self.pages():
+            _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+        if pending:
+            _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_PREVIEW)
+        if pending:
+            if self._preview:
+                await self._preview(await weigh(self._inquiry, self._query, self._sources()))
+            self._journal.progress(f"waiting for {counted(len(pending), 'more page')}")
+        while pending:
+            was_asking = self._inquiry.gate.is_asking()  # the person may take their time over a prompt
+            _, pending = await asyncio.wait(pending, timeout=_SECONDS_TO_DROP)
+            if not (was_asking or self._inquiry.gate.is_asking()):
+                return

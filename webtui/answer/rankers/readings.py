@@ -1,0 +1,42 @@
+"""From a ranking to what counts as read: the best passages that fit, in page order."""
+
+from collections.abc import Sequence
+
+from webtui.answer.rankers.ranker import Ranking
+from webtui.core.blocks import Span
+from webtui.core.page import READING_LIMIT, Reading
+from webtui.passages.ranking import Candidate
+from webtui.passages.reading import selected, unmatched
+from webtui.passages.selection import fill, merged
+
+
+def reading_of(ranking: Ranking, number: int, shown: Sequence[Span] = (), fragment: str = "") -> Reading:
+    """One page's selective reading. It holds all that an answer has `shown` of the page."""
+    page, terms = ranking.gathered.pages[number], ranking.gathered.question
+    is_found_by_meaning = ranking.confident and ranking.best_first[0].candidate.page == number
+    if not (page.closeness or is_found_by_meaning) and all(end <= READING_LIMIT for _, end in shown):
+        return unmatched(page.document, terms, "" if shown else fragment)
+    candidates = [each._replace(page=0) for each in _in_order(ranking) if each.page == number]
+    [spans] = fill([page.cut], candidates, READING_LIMIT, [merged(page.cut.text, shown)])
+    return selected(page.document, terms, spans or [_opening(ranking, number)], page.is_widened)
+
+
+def readings_within(ranking: Ranking, budget: int) -> dict[int, Reading]:
+    """The readings of the pages that have any of the best passages, best first. They share `budget`."""
+    gathered, candidates = ranking.gathered, _in_order(ranking) or ranking.gathered.candidates
+    spans = fill([page.cut for page in gathered.pages], candidates, budget)
+    numbers = [number for number in dict.fromkeys(each.page for each in candidates) if spans[number]]
+    pages = gathered.pages
+    return {n: selected(pages[n].document, gathered.question, spans[n], pages[n].is_widened) for n in numbers}
+
+
+def _in_order(ranking: Ranking) -> list[Candidate]:
+    """The ranker's order, and then the passages that it did not look at, by their words."""
+    matched = (each for each in ranking.gathered.candidates if each.score)
+    candidates = [*(match.candidate for match in ranking.best_first), *matched]
+    return list({(each.page, each.position): each for each in candidates}.values())
+
+
+def _opening(ranking: Ranking, number: int) -> Span:
+    """A copy of another page has no candidates of its own."""
+    return ranking.gathered.pages[number].cut.passages[0].span

@@ -1,0 +1,101 @@
+"""What no ranker can read in a passage: that its page is for another version, or its post only asks."""
+
+import re
+from bisect import bisect_right
+
+from webtui.answer.rankers.ranker import Match, Ranking
+from webtui.core.markdown import without_markup
+from webtui.passages.editions import versions_in
+from webtui.passages.forums import is_prose
+from webtui.passages.gathering import Gathered
+from webtui.passages.ranking import Candidate
+
+# How far down the order each goes, where 1 is the whole range of what is worth showing.
+_OTHER_VERSION = 1.0
+_OUTDATED = 0.6
+_OLDER = 0.25
+_FIRST_REPLIES = 20
+_WANTS_NEWEST = re.compile(
+    r"\b(?:latest|newest|current(?:ly)?|now(?:adays)?|today|still|this year)\b", re.IGNORECASE
+)
+
+
+def with_standing(ranking: Ranking) -> Ranking:
+    """A passage that is moved down is still shown, so that the person sees both of two versions."""
+    gathered = ranking.gathered
+    matches = _replies_first(gathered, _definitions_only(ranking.best_first))
+    handicaps = _handicaps(gathered)
+    asked = {version.number for version in versions_in(gathered.question)}
+
+    def order(match: Match) -> tuple[bool, float]:
+        handicap = handicaps[match.candidate.page]
+        if handicap == _OTHER_VERSION and mentions(gathered, match.candidate, asked):
+            handicap = 0
+        return match.strength < 0, handicap - match.strength
+
+    matches.sort(key=order)
+    only_asks = bool(matches) and _is_request(gathered, matches[0].candidate)
+    return ranking._replace(best_first=matches, confident=ranking.confident and not only_asks)
+
+
+def mentions(gathered: Gathered, candidate: Candidate, numbers: set[str]) -> bool:
+    """Whether a passage or its headings name one of these versions, as "New in 4.1" does on any page."""
+    text, passage = gathered.pages[candidate.page].cut.text, gathered.passage(candidate)
+    spans = [passage.span, *(label.span for label in passage.labels)]
+    named = (each.number for start, end in spans for each in versions_in(without_markup(text[start:end])))
+    return not numbers.isdisjoint(named)
+
+
+def _handicaps(gathered: Gathered) -> list[float]:
+    dates = [page.document.updated or page.document.published or "" for page in gathered.pages]
+    newest = max(dates, default="") if _WANTS_NEWEST.search(gathered.question) else ""
+    handicaps = []
+    for page, date in zip(gathered.pages, dates, strict=True):
+        if page.edition.fits is not None:
+            handicaps.append(0 if page.edition.fits else _OTHER_VERSION)
+        else:
+            handicaps.append(
+                _OUTDATED if page.edition.notice else _OLDER if "" < date[:4] < newest[:4] else 0
+            )
+    return handicaps
+
+
+def _definitions_only(matches: list[Match]) -> list[Match]:
+    """Asked about `checkpoint_timeout`, another setting that only mentions it would mislead."""
+    if not (matches and matches[0].candidate.defines_name):
+        return matches
+    return [each if each.candidate.defines_name else _weakened(each) for each in matches]
+
+
+def _replies_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
+    """A post that asks the same question gives its place to the best reply."""
+    result: dict[tuple[int, int], Match] = {}
+    for match in matches:
+        if _is_request(gathered, match.candidate) and (
+            reply := _reply(gathered, matches, match.candidate.page)
+        ):
+            result.setdefault((reply.page, reply.position), Match(reply, match.strength))
+            match = _weakened(match)
+        result.setdefault((match.candidate.page, match.candidate.position), match)
+    return list(result.values())
+
+
+def _reply(gathered: Gathered, matches: list[Match], number: int) -> Candidate | None:
+    page = gathered.pages[number]
+    ranked = [each.candidate for each in matches if each.candidate.page == number and each.strength >= 0]
+    first = bisect_right(page.cut.passages, page.replies_start, key=lambda passage: passage.end)
+    following = range(first, len(page.cut.passages))[:_FIRST_REPLIES]
+    for candidate in [*ranked, *(Candidate(0, number, position, {}) for position in following)]:
+        text = without_markup(gathered.text(candidate))
+        is_reply = not _is_request(gathered, candidate) and is_prose(text) and not text.endswith("?")
+        if is_reply and page.may_show(gathered.passage(candidate).span):
+            return candidate
+    return None
+
+
+def _is_request(gathered: Gathered, candidate: Candidate) -> bool:
+    return sum(gathered.passage(candidate).span) / 2 < gathered.pages[candidate.page].replies_start
+
+
+def _weakened(match: Match) -> Match:
+    return match._replace(strength=match.strength - 2)

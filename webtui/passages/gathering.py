@@ -1,0 +1,117 @@
+"""Cutting some pages, once, and gathering the passages that might answer a question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, zip_longest
+from typing import NamedTuple
+
+from webtui.core.blocks import Span
+from webtui.core.page import Document, Reading
+from webtui.passages.cutting import CutPage, Passage, cut
+from webtui.passages.editions import Edition, edition_of
+from webtui.passages.forums import end_of_request
+from webtui.passages.query import Query
+from webtui.passages.ranking import Candidate, MatchedPage, rank, without_link_targets
+from webtui.passages.reading import is_unchosen
+
+_MAX_CANDIDATES = 400
+_MAX_UNMATCHED = 40
+_HAS_WORDS = re.compile(r"[^\W_]")
+
+
+class GatheredPage(NamedTuple):
+    document: Document
+    cut: CutPage
+    bounds: tuple[Span, ...]
+    """The ranges that may be shown."""
+    closeness: dict[int, float]
+    """Each term's closest match anywhere on the page."""
+    edition: Edition
+    replies_start: int
+    """Where the post that asks ends, if the page is a thread that opens with one. Otherwise 0."""
+    is_widened: bool
+    """`document` is the whole page, because its main content lacks the question's words."""
+
+    def may_show(self, span: Span) -> bool:
+        return any(start <= span[0] and span[1] <= end for start, end in self.bounds)
+
+
+class Gathered(NamedTuple):
+    question: str
+    pages: list[GatheredPage]
+    candidates: list[Candidate]
+    """Best first by their words. Some with none of the words follow, with a score of 0."""
+    importance: list[float]
+
+    def passage(self, candidate: Candidate) -> Passage:
+        return self.pages[candidate.page].cut.passages[candidate.position]
+
+    def text(self, candidate: Candidate) -> str:
+        return self.pages[candidate.page].cut.text[slice(*self.passage(candidate).span)]
+
+
+def gather(question: str, readings: Sequence[Reading]) -> Gathered:
+    """Candidates come from what was read of each page, or from all of it when that is still to be chosen."""
+    query = Query(question)
+    pages, matched = [], []
+    for reading in readings:
+        document, found = _matched(query, reading)
+        bounds = ((0, len(document.markdown)),) if is_unchosen(reading) else reading.spans
+        edition = edition_of(reading.document, question)
+        replies_start, is_widened = end_of_request(document), document is not reading.document
+        pages.append(
+            GatheredPage(document, found.page, bounds, found.closeness, edition, replies_start, is_widened)
+        )
+        matched.append(found)
+    best_first, importance = rank(query, matched)
+    gathered = Gathered(question, pages, [], importance)
+    seen: set[tuple[str, ...]] = set()
+
+    def is_new(candidate: Candidate) -> bool:
+        page, passage = pages[candidate.page], gathered.passage(candidate)
+        text = without_link_targets(gathered.text(candidate))
+        label = "".join(page.cut.text[each.start : each.end] for each in passage.labels[-1:])
+        key = (text, without_link_targets(label), page.edition.version, page.edition.notice)
+        if key in seen or not (page.may_show(passage.span) and _HAS_WORDS.search(text)):
+            return False
+        seen.add(key)
+        return True
+
+    with_words = islice(filter(is_new, best_first), _MAX_CANDIDATES)
+    others = islice(filter(is_new, _in_page_order(pages)), _MAX_UNMATCHED)
+    return gathered._replace(candidates=[*with_words, *others])
+
+
+def _matched(query: Query, reading: Reading) -> tuple[Document, MatchedPage]:
+    """All of the document counts, since it tells rare words from common ones better than a part does."""
+    document = reading.document
+    text, passages = cut(document.markdown, document.verbatim)
+    if edges := [edge for span in reading.spans for edge in span]:
+        passages = [part for passage in passages for part in _divided(text, passage, edges)]
+    main = MatchedPage(query, CutPage(text, passages), document.title)
+    # Some word of a question is on almost any page, so a match for half of it or less is as good as none.
+    if document.whole and is_unchosen(reading) and main.share_found <= 0.5:
+        whole = MatchedPage(query, cut(document.whole.markdown), document.title)
+        if whole.share_found > main.share_found:
+            return document.whole, whole
+    return document, main
+
+
+def _divided(text: str, passage: Passage, edges: Sequence[int]) -> Iterator[Passage]:
+    """`passage` in parts that were each read entirely or not at all."""
+    inside = [edge for edge in edges if passage.start < edge < passage.end]
+    if not inside:
+        yield passage
+        return
+    for start, end in pairwise([passage.start, *inside, passage.end]):
+        if text[start:end].strip():
+            yield passage._replace(start=start, end=end)
+
+
+def _in_page_order(pages: Sequence[GatheredPage]) -> Iterator[Candidate]:
+    """Each page's first passage, then each one's second, and so on."""
+
+    def of_page(number: int) -> Iterator[Candidate]:
+        return (Candidate(0, number, position, {}) for position in range(len(pages[number].cut.passages)))
+
+    return filter(None, chain.from_iterable(zip_longest(*map(of_page, range(len(pages))))))
