@@ -11,7 +11,7 @@ from webtui.answer.inquiry import Inquiry
 from webtui.answer.rankers.ranker import Ranking
 from webtui.answer.rankers.readings import readings_within
 from webtui.core.answer import Source
-from webtui.core.errors import Failure, TimedOut, error_from
+from webtui.core.errors import Denied, Failure, TimedOut, error_from
 from webtui.core.markdown import escape_line
 from webtui.core.page import Document, Reading
 from webtui.core.text import counted, one_line, shorten
@@ -53,26 +53,31 @@ async def find(
     max_pages: int = 2 * PAGES_AT_ONCE,
     audience: Audience = "model",
 ) -> Findings:
-    """The best passages for `query`, within `budget` characters. It searches once, unless `urls` can be read."""
-    round_ = Research(inquiry, query, audience, max_pages)
-    if not await round_.read_typed(urls):
-        await round_.search()
-    if not round_.tried:
+    """The best passages within `budget` characters. It searches once, unless `urls` can be read."""
+    research = Research(inquiry, query, audience, max_pages)
+    if not await research.read_typed(urls):
+        await research.search()
+    if not research.tried:
         return Findings((), False, 0)
-    sources, ranking = await round_.evidence()
+    sources, ranking = await research.evidence()
     size = sum(len(page.cut.text) for page in ranking.gathered.pages)
     readings = await inquiry.compute(partial(readings_within, ranking, budget), size)
     chosen = (
         inquiry.record(sources[number], reading) if sources[number].reading else sources[number]
         for number, reading in readings.items()
     )
-    return Findings(tuple(chosen), ranking.confident, len(round_.tried))
+    return Findings(tuple(chosen), ranking.confident, len(research.tried))
 
 
 async def weigh(inquiry: Inquiry, query: str, sources: Sequence[Source]) -> Evidence:
-    """Rank the pages that were read. Snippets count only when there are none."""
-    usable = [each for each in sources if each.reading] or [each for each in sources if each.snippet.strip()]
-    return Evidence(usable, await inquiry.rank(query, [each.reading or _snippet(each) for each in usable]))
+    sources, readings = usable(sources)
+    return Evidence(sources, await inquiry.rank(query, readings))
+
+
+def usable(sources: Sequence[Source]) -> tuple[list[Source], list[Reading]]:
+    """The pages that were read, each with its text. Snippets count only when there are none."""
+    chosen = [each for each in sources if each.reading] or [each for each in sources if each.snippet.strip()]
+    return chosen, [each.reading or _snippet(each) for each in chosen]
 
 
 def _snippet(source: Source) -> Reading:
@@ -98,20 +103,31 @@ class Research:
         """By the address that was asked for."""
         self._waiting: list[Url] = []
         self._originals: dict[int, tuple[Fingerprint, object]] = {}
+        self._noted: set[int] = set()
         self._copies: set[int] = set()
         inquiry.ranker.warm_up()
 
-    async def read_typed(self, urls: Sequence[Url]) -> bool:
-        """Read the pages that the person named. False if there is none, or none can be read."""
+    async def read_typed(self, urls: Sequence[Url], may_search: bool = True) -> bool:
+        """Read the pages that the person named. False means that a search must take their place."""
         if not urls:
             return False
         await self._read(urls[: self._max_pages], replace(self._options, typed=True), is_patient=True)
+        if len(urls) > self._max_pages:
+            self._journal.note(f"only the first {self._max_pages} pages that the question names were read")
+        if not self.pages():
+            try:
+                self._inquiry.gate.check_search()
+            except Denied:
+                may_search = False
+            if not (may_search and len(self._query) > 1):
+                self._require_text()
+        self._note_unread()
         if not self.pages():
             self._journal.note("no page that the question names could be read, so a search was made")
         return bool(self.pages())
 
     async def search(self, first: Sequence[Url] = (), pages: int = PAGES_AT_ONCE) -> bool:
-        """Read `first` and the best results until there are `pages`. Returns whether rules withheld any result."""
+        """Read `first` and the best results until there are `pages`. Returns whether any was withheld."""
         found = await self._inquiry.search(self._query, limit=max(self._max_pages, DEFAULT_LIMIT))
         urls = {url.address: url for url in (*first, *(parse_url(hit.url) for hit in found.hits))}
         self._waiting = [url for address, url in urls.items() if address not in self.tried]
@@ -119,37 +135,39 @@ class Research:
         await self._read_next(pages)
         return bool(found.withheld)
 
-    async def evidence(
-        self, is_enough: Callable[[Ranking], bool] = lambda ranking: ranking.confident
-    ) -> Evidence:
+    async def evidence(self) -> Evidence:
         """Rank what was read. When the match is weak, the next results are read before giving up."""
         while not self.pages() and await self._read_next(PAGES_AT_ONCE):
             pass
+        self._require_text()
+        self._note_unread()
         evidence = await weigh(self._inquiry, self._query, self._sources())
-        read_before = len(self.pages())
-        if not is_enough(evidence.ranking) and await self._read_next(PAGES_AT_ONCE):
-            if len(self.pages()) > read_before:
+        if not evidence.ranking.confident and await self._read_next(PAGES_AT_ONCE):
+            self._note_unread()
+            if self.pages() not in ([], evidence.sources):
                 evidence = await weigh(self._inquiry, self._query, self._sources())
-        self.report_unread()
         return evidence
 
     def pages(self) -> list[Source]:
         return [source for source in self._sources() if source.reading]
 
-    def report_unread(self) -> None:
-        """Raises the first page's error if there is nothing to answer from."""
+    def _require_text(self) -> None:
+        """With no page and no snippet, the first page's error is the job's."""
         sources = self._sources()
-        unread: dict[Failure, str] = {}
-        for source in sources:
-            if source.failure:
-                unread[source.failure] = f"{unread.get(source.failure, '')}[{source.n}]"
         if not any(source.reading or source.snippet for source in sources):
-            raise error_from(next(iter(unread)))
+            raise error_from(next(source.failure for source in sources if source.failure))
+
+    def _note_unread(self) -> None:
+        unread: dict[Failure, str] = {}
+        for source in self._sources():
+            if source.failure and source.n not in self._noted:
+                self._noted.add(source.n)
+                unread[source.failure] = f"{unread.get(source.failure, '')}[{source.n}]"
         for failure, numbers in unread.items():
             self._journal.note(f"{numbers} was not read. {failure.message.rstrip('.')}. {failure.hint}")
 
     def _sources(self) -> list[Source]:
-        """In the order of their numbers. A page whose site was denied after it was read counts as failed."""
+        """A page whose site was denied after it was read counts as failed."""
         mine = {
             source.n: source for source in sorted(self.tried.values(), key=lambda each: bool(each.reading))
         }
@@ -180,7 +198,7 @@ class Research:
         return False
 
     async def _read(self, urls: Sequence[Url], options: FetchOptions, is_patient: bool = False) -> None:
-        """Read pages side by side. Unless `is_patient`, one slow site does not hold up the answer for long."""
+        """Side by side. Unless `is_patient`, one slow site does not hold up the answer for long."""
 
         async def read(url: Url) -> None:
             source = await self._inquiry.read(url, "selective", self._query, options, choose_later=True)

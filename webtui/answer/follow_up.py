@@ -8,6 +8,7 @@ from typing import NamedTuple
 from webtui.answer.inquiry import Inquiry
 from webtui.core.answer import Source
 from webtui.core.outcome import Outcome
+from webtui.core.page import PIPED_URL
 from webtui.core.url import urls_in
 from webtui.passages.language import may_be_english
 from webtui.passages.stop_words import LIGHT_WORDS
@@ -72,7 +73,9 @@ def in_context(inquiry: Inquiry, query: str) -> Context:
     query = " ".join([query, *words])
     inquiry.journal.note(f'read as a follow-up: "{query}"')
     shown = "\n\n".join(turn.answer.text for turn in turns[first:] if turn.answer)
-    return Context(query, () if replaced else tuple(source.url for source in quoted), shown)
+    return Context(
+        query, () if replaced else tuple(each.url for each in quoted if each.url != PIPED_URL), shown
+    )
 
 
 def leans_back(question: str, quoted: Sequence[Source]) -> bool:

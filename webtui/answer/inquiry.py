@@ -17,7 +17,7 @@ from webtui.core.errors import Denied, Failure, TimedOut, WebtuiError
 from webtui.core.events import PageStarted
 from webtui.core.journal import Journal, milliseconds_since
 from webtui.core.outcome import Outcome
-from webtui.core.page import Document, Mode, Reading
+from webtui.core.page import PIPED_URL, Document, Mode, Reading
 from webtui.core.remedies import Remedy
 from webtui.core.url import Url, parse_url
 from webtui.passages.reading import is_unchosen, read, unchosen
@@ -75,7 +75,6 @@ class Inquiry:
         self._snippets: dict[str, Hit] = {}
         self._found_by: dict[str, str] = {}
         self._asked_as: dict[int, str] = {}
-        self._piped: set[int] = set()
 
     @property
     def sources(self) -> dict[int, Source]:
@@ -85,7 +84,7 @@ class Inquiry:
     def tried(self) -> list[Source]:
         """This turn's sources. One whose site was denied after it was read now counts as failed."""
         for source in list(self.journal.sources.values()):
-            is_fetched = source.reading and source.n not in self._piped
+            is_fetched = source.reading and source.url != PIPED_URL
             if is_fetched and (failure := self.gate.refusal(parse_url(source.url))):
                 del self.journal.sources[source.n]
                 self.give_up(parse_url(source.url), failure)
@@ -96,6 +95,8 @@ class Inquiry:
         self._last_number = max([self._last_number, *numbers])
 
     def _may_show(self, url: str) -> bool:
+        if url == PIPED_URL:
+            return True
         parsed = parse_url(url)
         return self.domains.passes(parsed) and self.gate.decide(parsed).effect != "deny"
 
@@ -154,7 +155,7 @@ class Inquiry:
             reading,
             cached=page.cached,
             fetched_at=page.fetched_at,
-            indexable=page.storable and not page.private,
+            indexable=page.indexable,
         )
         self._asked_as[n] = str(url)
         return self._listed(source, reading)
@@ -180,7 +181,6 @@ class Inquiry:
             reading,
             fetched_at=time.time(),
         )
-        self._piped.add(source.n)
         return self._listed(source, reading)
 
     async def rank(self, query: str, readings: Sequence[Reading]) -> "Ranking":

@@ -28,6 +28,9 @@ _BYLINE = re.compile(
     re.IGNORECASE,
 )
 _ONLY_A_LINK = re.compile(r"[-* ]*+\[(?!!?http).{0,300}\]\([^()\s]*\)$")
+# How the site readers head the posts of a thread.
+_OPENED_BY = re.compile(r"^## (Question|Opened) by ", re.MULTILINE)
+_REPLY_BY = re.compile(r"^## (?:Accepted answer|Answer|Comment) by ", re.MULTILINE)
 _LINE = re.compile(r"[^\n]+")
 
 
@@ -35,6 +38,9 @@ def end_of_request(document: Document) -> int:
     """Where the opening post ends, if it asks for something. Otherwise 0."""
     if document.verbatim:
         return 0
+    if document.via == "api" and (post := _OPENED_BY.search(document.markdown, 0, _TOP_OF_PAGE)):
+        reply = _REPLY_BY.search(document.markdown, post.end())
+        return reply.start() if reply else len(document.markdown) * (post[1] == "Question")
     is_thread = _THREAD.search(f"{document.url} {document.title}")
     lines, is_marked = _opening_post(document.markdown[:_TOP_OF_PAGE])
     asking = [at for at, (text, _) in enumerate(lines) if _ASKS_FOR_HELP.search(text) or _ASKS.search(text)]

@@ -21,6 +21,7 @@ _NAMED_BONUS = 0.6
 _COVERAGE_POWER = 0.4
 _NEIGHBOUR_SHARE = 0.25
 _TITLE_BONUS = 0.5
+_FEWEST_PASSAGES = 20  # a word is not common for being in the only passage there is
 # By whether a passage opens its section, and whether that section defines a name in the query.
 _PLACE_FACTORS = {(False, False): 1.0, (True, False): 1.2, (False, True): 1.6, (True, True): 2.2}
 _KIND_FACTORS = {"code": 0.7, "heading": 0.5, "term": 0.5}
@@ -173,8 +174,9 @@ def _importance(query: Query, tallies: Sequence[_Tally]) -> list[float]:
     for tally in tallies:
         for term, closeness in tally.closeness.items():
             found[term] += closeness**2
+    passages = max(len(tallies), _FEWEST_PASSAGES)
     return [
-        term.weight * math.log(1 + (len(tallies) - count + 0.5) / (count + 0.5))
+        term.weight * math.log(1 + (passages - count + 0.5) / (count + 0.5))
         for term, count in zip(query.terms, found, strict=True)
     ]
 

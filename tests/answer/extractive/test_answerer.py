@@ -1,6 +1,6 @@
 from tests.support.servers import Site, article
 from tests.support.waiting import until
-from webtui.answer.extractive import answerer
+from webtui.answer import findings
 from webtui.core.events import AnswerText, Done, PageEnded, Results
 from webtui.core.outcome import Thread
 from webtui.engine.requests import Ask
@@ -44,7 +44,7 @@ def test_an_unreadable_page_is_never_cited(webtui, site, search):
 
 
 def test_further_results_are_read_when_the_best_all_fail(webtui, site, search):
-    for number in range(answerer.PAGES_AT_ONCE):
+    for number in range(findings.PAGES_AT_ONCE):
         search.add(site.url(f"/missing/{number}"))
     search.add(site.serve("/widgets", SEATS))
     assert "50 seats" in webtui("ask", QUESTION).out
@@ -72,8 +72,8 @@ def test_a_result_on_a_private_address_is_not_read(webtui, site, search, home):
 async def test_results_come_first_and_a_stalled_site_does_not_hold_the_answer(
     start_engine, site, search, started, monkeypatch
 ):
-    monkeypatch.setattr(answerer, "_SECONDS_TO_PREVIEW", 0.01)
-    monkeypatch.setattr(answerer, "_SECONDS_TO_DROP", 0.01)
+    monkeypatch.setattr(findings, "_SECONDS_TO_PREVIEW", 0.01)
+    monkeypatch.setattr(findings, "_SECONDS_TO_DROP", 0.01)
     search.add(started(Site()).route("/", lambda exchange: exchange.stall()))
     search.add(site.serve("/", SEATS))
     events = []

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.passages.random_pages import random_page, random_query
-from webtui.answer.extractive.compose import local_answer
+from tests.answer.extractive.asking import ask, local_answer, source
 from webtui.core.answer import LOCAL, Source
 from webtui.core.markdown import parser
 from webtui.core.page import Document
@@ -29,15 +29,6 @@ Longest time between checkpoints. The default is five minutes.
 The default is 30 seconds. By default it has no effect below `checkpoint_timeout`."""
 
 
-def source(markdown, question, n=1, mode="selective", limit=8000, verbatim=False):
-    document = Document(f"https://docs.test/{n}", "Title", markdown, "text/html", verbatim)
-    return Source(n, document.url, document.title, read(document, mode, question, limit=limit))
-
-
-def ask(question, *pages, **options):
-    return local_answer(question, [source(page, question, n, **options) for n, page in enumerate(pages, 1)])
-
-
 def top_level_blocks(text):
     return [token.type for token in parser().parse(text) if token.level == 0 and token.nesting >= 0]
 
@@ -45,14 +36,14 @@ def top_level_blocks(text):
 def test_a_heading_of_one_word_keeps_its_long_parent():
     parent = "exception processes.CalledProcessErrorWithOutput"
     page = f"## {parent}\n\nRaised on failure.\n\n### returncode\n\nThe negative signal number."
-    assert ask("negative signal number", page).text.startswith(f"**{parent} › returncode** [1]")
+    assert ask("negative signal number", page).text.startswith(f"**docs.test › {parent} › returncode** [1]")
 
 
 def test_a_setting_is_answered_with_its_own_default_and_never_a_neighbours():
     page = f"{FILLER}\n\n{SETTINGS}"
     answer = ask("default of checkpoint_timeout", page)
     assert answer.text == (
-        "**Checkpoints** [1]\n\n"
+        "**docs.test › Title › Checkpoints** [1]\n\n"
         "> **`checkpoint_timeout`**\n>\n> Longest time between checkpoints. The default is five minutes."
     )
     assert answer.by == LOCAL
@@ -64,7 +55,7 @@ def test_a_setting_is_answered_with_its_own_default_and_never_a_neighbours():
 def test_code_is_whole_and_fenced_and_its_comments_are_not_headings():
     code = "```sh\n# rotate the keys\nkeytool rotate\n\n# then reload\nkill -HUP 1\n```"
     answer = ask("rotate the keys", f"{FILLER}\n\n## Upkeep\n\n{code}\n\n{FILLER}")
-    assert answer.text.startswith("**Upkeep** [1]\n\n> ```sh\n")
+    assert answer.text.startswith("**docs.test › Title › Upkeep** [1]\n\n> ```sh\n")
     tokens = parser().parse(answer.text)
     assert [f"```sh\n{token.content}```" for token in tokens if token.type == "fence"] == [code]
     assert "heading_open" not in [token.type for token in tokens]
@@ -73,7 +64,7 @@ def test_code_is_whole_and_fenced_and_its_comments_are_not_headings():
 def test_table_rows_come_with_their_header():
     rows = "\n".join(f"| part{n} | {n} |" for n in range(300))
     answer = ask("part150", f"| Name | Stock |\n| --- | --- |\n{rows}")
-    assert answer.text.startswith("**Title** [1]\n\n> | Name | Stock |\n> | --- | --- |\n")
+    assert answer.text.startswith("**docs.test › Title** [1]\n\n> | Name | Stock |\n> | --- | --- |\n")
     assert "> | part150 | 150 |" in answer.text
     assert answer.quotes[0].text == "part150"
 
@@ -90,12 +81,12 @@ def test_a_late_paragraph_of_a_definition_comes_with_the_term_and_its_opening():
 
 def test_a_pdf_citation_shows_the_page():
     answer = ask("sample size", "## Page 1\n\nMethods.\n\n## Page 2\n\nThe sample size was 412.")
-    assert answer.text == "**Page 2** [1]\n\n> The sample size was 412."
+    assert answer.text == "**docs.test › Title › Page 2** [1]\n\n> The sample size was 412."
 
 
 def test_plain_text_is_shown_as_code():
     answer = ask("retries", "# *not* markdown\nretries = [3]", verbatim=True)
-    assert answer.text == "**Title** [1]\n\n> ```\n> # *not* markdown\n> retries = [3]\n> ```"
+    assert answer.text == "**docs.test › Title** [1]\n\n> ```\n> # *not* markdown\n> retries = [3]\n> ```"
     assert answer.quotes[0].text == "retries = [3]"
 
 
@@ -103,7 +94,7 @@ def test_an_image_is_quoted_by_its_description():
     answer = ask(
         "sales chart", "## Sales chart\n\n![](https://docs.test/a.png)\n\n# Q3\n\n![A sales chart](b.png)"
     )
-    assert answer.text == "**Q3** [1]\n\n> A sales chart"
+    assert answer.text == "**docs.test › Title › Q3** [1]\n\n> A sales chart"
     assert answer.quotes[0].text == "A sales chart"
 
 
@@ -117,7 +108,7 @@ def test_mirrors_are_quoted_once():
 
 
 def test_only_what_was_read_is_shown():
-    answer = ask("seat limit", "Seats are blue. The seat limit is 50.", mode="truncated", limit=15)
+    answer = ask("seat limit", "Seats are blue. The seat limit is 50.", mode="truncated", limit=16)
     assert answer.text.endswith("> Seats are blue. […]")
 
 
@@ -134,7 +125,7 @@ def test_a_weak_match_says_so_and_shows_the_closest():
     warning, _, rest = answer.text.partition("\n\n")
     assert "no passage matched" in warning
     assert "encrypt, Kerberos" in warning
-    assert rest.startswith("**Checkpoints** [1]")
+    assert rest.startswith("**docs.test › Title › Checkpoints** [1]")
 
 
 def test_with_no_match_at_all_the_opening_is_shown():
@@ -153,7 +144,7 @@ def test_nothing_to_read_is_still_an_answer(sources):
 def test_snippets_are_labelled_and_used_only_when_no_page_was_read():
     unread = Source(2, "https://docs.test/", "Plans", snippet="The seat limit\n\n# is *50*.")
     answer = local_answer("seat limit", [unread])
-    assert answer.text.endswith("**Plans** (snippet-only) [2]\n\n> The seat limit # is \\*50\\*.")
+    assert answer.text.endswith("**docs.test › Plans** (snippet-only) [2]\n\n> The seat limit # is \\*50\\*.")
     assert [(quote.on_page, quote.offset) for quote in answer.quotes] == [(False, None)]
     assert "50" not in local_answer("seat limit", [source("Seats vary.", "seat limit"), unread]).text
 

@@ -30,7 +30,8 @@ class ExtractiveAnswerer:
         )
 
     async def research(self, question: Question) -> Answer:
-        context = Context(question.query) if question.urls else in_context(self._inquiry, question.query)
+        stands_alone = question.urls or question.attachment
+        context = Context(question.query) if stands_alone else in_context(self._inquiry, question.query)
         wishes = _wishes(question, context)._replace(by_source=question.depth == "deep")
 
         async def preview(evidence: Evidence) -> None:
@@ -38,10 +39,8 @@ class ExtractiveAnswerer:
 
         pages = DEEP_PAGES if question.depth == "deep" else PAGES_AT_ONCE
         research = Research(self._inquiry, context.query, "person", pages + PAGES_AT_ONCE, preview)
-        if await research.read_typed(question.urls):
-            is_general = question.is_about_whole_page or not question.query.strip()
-            if is_general and (answer := await self._overview(question, research.pages())):
-                research.report_unread()
+        if await research.read_typed(question.urls, may_search=not question.wants_summary):
+            if question.is_about_whole_page and (answer := await self._overview(question, research.pages())):
                 return answer
         else:
             is_withheld = await research.search([parse_url(url) for url in context.pages], pages)

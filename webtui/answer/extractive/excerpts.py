@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -56,11 +56,13 @@ def _without_links(markdown: str) -> str:
     return _INLINE.sub(replacement, markdown)
 
 
-def plain_sentences(markdown: str, passage: Passage) -> Iterator[tuple[str, int]]:
+def plain_sentences(markdown: str, passage: Passage, kinds: Sequence[Kind] = ()) -> Iterator[tuple[str, int]]:
     """Each sentence, table cell or line of code of a passage as plain text, and where its block starts."""
     text = markdown[passage.start : passage.end]
     is_one_block = passage.frame or passage.kind == "lines"
     for block in [Block(passage.kind, 0, len(text))] if is_one_block else markdown_blocks(text):
+        if kinds and block.kind not in kinds:
+            continue
         for line in _plain_block(text[block.start : block.end], block.kind, bool(passage.frame)):
             for start, end in sentences(line, 0, len(line)):
                 yield line[start:end].strip(), passage.start + block.start

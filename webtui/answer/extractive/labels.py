@@ -16,10 +16,21 @@ _SHORTEST_PARENT = 24
 _TITLE_PARTS = re.compile(r" [|–—·»-] | :: ")
 
 
-def label_line(source: Source, headings: Sequence[str], version: str = "", is_outdated: bool = False) -> str:
-    """`headings` are those that the excerpt is under, outermost first."""
+def label_line(
+    source: Source,
+    headings: Sequence[str],
+    version: str = "",
+    is_outdated: bool = False,
+    is_brief: bool = False,
+) -> str:
+    """`headings` are those that the excerpt is under, outermost first.
+
+    A brief label follows a full one of the same page, so it names only the site and the section.
+    """
     document = source.reading.document if source.reading else None
     site = " ".join(filter(None, [(urlsplit(source.url).hostname or "").removeprefix("www."), version]))
+    if is_brief:
+        return _line(source, [site, *(shorten(each, _SECTION_LIMIT) for each in headings[-1:])])
     facts = []
     if document and (document.updated or document.published):
         facts.append(f"updated {document.updated}" if document.updated else str(document.published))
@@ -29,7 +40,11 @@ def label_line(source: Source, headings: Sequence[str], version: str = "", is_ou
         facts.append("Tavily's copy")
     after = "".join(f" · {fact}" for fact in facts) + ("" if document else " (snippet-only)")
     path = _path(_page_name(source), headings, _ROW - len(site) - len(after))
-    return f"**{escape(' › '.join(filter(None, [site, *path]))) or 'Untitled'}**{after} [{source.n}]"
+    return _line(source, [site, *path], after)
+
+
+def _line(source: Source, path: Sequence[str], after: str = "") -> str:
+    return f"**{escape(' › '.join(filter(None, path))) or 'Untitled'}**{after} [{source.n}]"
 
 
 def heading_titles(markdown: str, labels: Sequence[Block]) -> list[str]:

@@ -82,10 +82,9 @@ def shapes(
 def _announces(text: str, passage: Passage) -> bool:
     if passage.frame or passage.kind in ("code", "table", "lines"):
         return False
-    last_line = text.rfind("\n", passage.start, passage.end) + 1 or passage.start
-    *_, (start, end) = sentences(text, last_line, passage.end)
-    is_item = ITEM.match(text, last_line)
-    return not is_item and (is_lead_in(text, passage.span) or bool(_ANNOUNCES.search(text[start:end])))
+    line = text[passage.start : passage.end].rstrip().rpartition("\n")[2]
+    start, _ = max(sentences(line, 0, len(line)), default=(0, 0))
+    return not ITEM.match(line) and (is_lead_in(text, passage.span) or bool(_ANNOUNCES.search(line, start)))
 
 
 def _going_on(page: CutPage, position: int, context: list[Span]) -> Iterator[Shape]:
@@ -175,4 +174,4 @@ def _as_markdown(text: str, spans: Sequence[Span], passage: Passage) -> str:
     (start, _), (_, end) = spans[0], spans[-1]
     starts_inside = start > 0 and text[start - 1] != "\n"
     stops_inside = bool(text[end : end + 4].partition("\n")[0].strip())
-    return f"{GAP} " * starts_inside + body + f" {GAP}" * stops_inside
+    return f"{GAP} " * starts_inside + body.rstrip() + f" {GAP}" * stops_inside

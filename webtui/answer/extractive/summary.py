@@ -1,1 +1,109 @@
-summary = None
+"""A summary in the page's own words: its lead, and the key sentence of each main section."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from webtui.answer.extractive.excerpts import plain_sentences
+from webtui.core.blocks import Block
+from webtui.core.text import one_line, shorten
+from webtui.passages.copies import tokens
+from webtui.passages.cutting import CutPage, Passage
+from webtui.passages.stop_words import STOP_WORDS
+from webtui.passages.words import sentences
+
+_LEAD_LENGTH = 300
+_SHORTEST_SENTENCE, _LONGEST_SENTENCE = 30, 400
+_PARTS_WITHOUT_HEADINGS = 5
+_PASSAGES_A_SECTION = 12
+_SMALL_WORDS = frozenset(" ".join(STOP_WORDS.values()).split())
+_LEANS_ON_THE_LAST = ("This ", "These ", "That ", "It ", "They ", "But ", "And ", "However", "So ", "Also")
+
+
+class Point(NamedTuple):
+    labels: tuple[Block, ...]
+    sentences: list[str]
+    offset: int
+
+
+def points(page: CutPage, title: str) -> list[Point]:
+    """The lead comes first."""
+    lead_at = next((at for at, each in enumerate(page.passages) if any(_statements(page, each))), None)
+    if lead_at is None:  # code, data or a list of links
+        opening = ((each, list(plain_sentences(page.text, each))) for each in page.passages)
+        return [
+            Point(each.labels, [text for text, _ in found], each.start) for each, found in opening if found
+        ][:1]
+    found = [_lead(page, page.passages[lead_at])]
+    said = set(found[0].sentences)
+    for labels, passages in _main_sections(page.passages[lead_at:]):
+        topic = " ".join([title, *(page.text[each.start : each.end] for each in labels)])
+        statements = [
+            each
+            for passage in passages[:_PASSAGES_A_SECTION]
+            for each in _statements(page, passage)
+            if each[0] not in said
+        ]
+        if statements and (not labels or labels != found[0].labels[: len(labels)]):
+            sentence, offset = _key_sentence(statements, topic)
+            said.add(sentence)
+            found.append(Point(labels, [sentence], offset))
+    return found
+
+
+def _lead(page: CutPage, passage: Passage) -> Point:
+    statements = list(_statements(page, passage))
+    lead: list[str] = []
+    for sentence, offset in statements:
+        if sum(map(len, lead)) < _LEAD_LENGTH and offset == statements[0][1]:
+            lead.append(sentence)
+    return Point(passage.labels, lead, statements[0][1])
+
+
+def _main_sections(passages: Sequence[Passage]) -> Iterator[tuple[tuple[Block, ...], list[Passage]]]:
+    """Those of the highest level that has several. A page with none is taken in equal parts."""
+    levels = Counter(label.level for label in {label for each in passages for label in each.labels})
+    level = min((level for level, count in levels.items() if count > 1), default=0)
+    if not level:
+        size = math.ceil(len(passages) / _PARTS_WITHOUT_HEADINGS)
+        yield from (((), list(passages[at : at + size])) for at in range(size, len(passages), size))
+        return
+    for labels, run in groupby(
+        passages, lambda each: tuple(one for one in each.labels if one.level <= level)
+    ):
+        if labels and labels[-1].level == level:
+            yield labels, list(run)
+
+
+def _statements(page: CutPage, passage: Passage) -> Iterator[tuple[str, int]]:
+    """The whole sentences that state something, unlike a byline, a caption, a question or a lead-in."""
+    if passage.kind == "lines":
+        text = one_line(page.text[passage.start : passage.end])
+        found = [(text[start:end].strip(), passage.start) for start, end in sentences(text, 0, len(text))]
+    else:
+        found = list(plain_sentences(page.text, passage, kinds=("paragraph", "item")))
+    for sentence, offset in found:
+        is_long_enough = len(sentence.encode()) >= _SHORTEST_SENTENCE
+        is_caption = page.text.startswith(("![", "[!["), offset)
+        if (
+            is_long_enough
+            and not is_caption
+            and sentence.rstrip('"”’)').endswith((".", "!", "。", "！", "।"))
+        ):
+            yield shorten(sentence, _LONGEST_SENTENCE).removesuffix("…"), offset
+
+
+def _key_sentence(statements: Sequence[tuple[str, int]], topic: str) -> tuple[str, int]:
+    """The one with most of the words that its section keeps using. A section's opening is favoured."""
+    words = [{word[:6] for word in tokens(text) if word not in _SMALL_WORDS} for text, _ in statements]
+    counts = Counter(word for each in words for word in each)
+    counts.update(2 * [word[:6] for word in tokens(topic)])
+
+    def worth(place: int) -> float:
+        shared = sum(math.log(counts[word]) for word in words[place]) / math.sqrt(len(words[place]) + 4)
+        stands_alone = place == 0 or not statements[place][0].startswith(_LEANS_ON_THE_LAST)
+        return (shared + 0.5) * (1 + 1 / (place + 1)) * (1 if stands_alone else 0.5)
+
+    return statements[max(range(len(statements)), key=worth)]

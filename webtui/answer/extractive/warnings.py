@@ -27,11 +27,15 @@ def edition_warning(ranking: Ranking, sources: Sequence[Source], first: Pick) ->
     gathered = ranking.gathered
     edition, n = gathered.pages[first.page].edition, sources[first.page].n
     if edition.notice:
-        return f"⚠ Source {n} calls itself outdated or replaced: “{escape(edition.notice)}”"
+        return outdated_warning(n, edition.notice)
     asked = {version.number for version in versions_in(gathered.question)}
     if edition.fits is False and not mentions(gathered, Candidate(0, first.page, first.position, {}), asked):
         return f"⚠ Source {n} is about {edition.version}, which is not what the question names."
     return ""
+
+
+def outdated_warning(n: int, notice: str) -> str:
+    return f"⚠ Source {n} calls itself outdated or replaced: “{escape(notice)}”"
 
 
 def _doubt(ranking: Ranking) -> str:

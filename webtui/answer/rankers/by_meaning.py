@@ -32,9 +32,15 @@ class MeaningRanker:
         if scores is None:
             return None
         most_words = candidates[0].score or 1
-        totals = [score + _WORDS_WEIGHT * each.score / most_words for each, score in zip(candidates, scores)]
+        totals = [
+            score + _WORDS_WEIGHT * each.score / most_words
+            for each, score in zip(candidates, scores, strict=True)
+        ]
         best = max(totals)
-        matches = [Match(each, 1 - (best - total) / _MUCH_WEAKER) for each, total in zip(candidates, totals)]
+        matches = [
+            Match(each, 1 - (best - total) / _MUCH_WEAKER)
+            for each, total in zip(candidates, totals, strict=True)
+        ]
         matches.sort(key=lambda match: -match.strength)
         top, *rest = sorted(scores, reverse=True)[:6]
         return Ranking(gathered, matches, top + 0.5 * (top - fmean(rest or [top])) >= _CONFIDENT, "meaning")

@@ -75,7 +75,7 @@ def _replies_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
             reply := _reply(gathered, matches, match.candidate.page)
         ):
             result.setdefault((reply.page, reply.position), Match(reply, match.strength))
-            match = _weakened(match)
+            match = match._replace(strength=min(match.strength, 0))
         result.setdefault((match.candidate.page, match.candidate.position), match)
     return list(result.values())
 
