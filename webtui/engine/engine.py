@@ -238,9 +238,13 @@ class Engine:
 
     async def _read(self, inquiry: Inquiry, request: Fetch, mode: Mode, terms: str) -> Source:
         form = request.whole_page, request.as_served and not terms, request.offset
+        # Excerpts choose what is read, so that the page is ranked once.
+        later = bool(inquiry.journal.question and not request.terms.strip()) and not _has_model(
+            inquiry, request.use_model
+        )
         if request.piped is not None:
             document = await piped_document(request, self.settings.config.fetch, self._workers)
-            return await inquiry.read_piped(document, mode, terms, *form)
+            return await inquiry.read_piped(document, mode, terms, *form, choose_later=later)
         url = parse_url(request.url)
         options = FetchOptions(
             typed=self._is_typed(inquiry.gate, url, request),
@@ -250,7 +254,7 @@ class Engine:
             audience=request.audience,
             render=request.render,
         )
-        source = await inquiry.read(url, mode, terms, options, *form)
+        source = await inquiry.read(url, mode, terms, options, *form, choose_later=later)
         if source.failure:
             raise error_from(source.failure)
         return source
@@ -260,9 +264,9 @@ class Engine:
     ) -> None:
         from webtui.answer.answering import give_answer
 
-        has_model = use_model and not inquiry.offline and provider_in_use(inquiry.config.model) != "local"
+        models = self._models if _has_model(inquiry, use_model) else None
         instructions = self.settings.instructions(inquiry.gate.agent)
-        await give_answer(inquiry, question, self._models if has_model else None, instructions, page)
+        await give_answer(inquiry, question, models, instructions, page)
 
     def _always_allow(self, agent: str, site: str) -> None:
         from webtui.config.edit import add_rule
@@ -279,3 +283,7 @@ class Engine:
             return True
         referrer = absolute_url(request.referrer) if request.given_by == "page" else None
         return bool(referrer and referrer.origin == origin and origin in self._typed_origins)
+
+
+def _has_model(inquiry: Inquiry, is_wanted: bool) -> bool:
+    return is_wanted and not inquiry.offline and provider_in_use(inquiry.config.model) != "local"
