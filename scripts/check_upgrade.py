@@ -216,7 +216,6 @@ def command_breaks(old: Revision, new: Revision, web: Web) -> Iterator[str]:
         ("fetch", "https://denied.test/"),
         ("history", "show", "1", "--trace"),
         ("history", "show", "99"),
-        ("cache", "info"),
         ("doctor", "--offline"),
     ]
     plain = [
@@ -226,10 +225,11 @@ def command_breaks(old: Revision, new: Revision, web: Web) -> Iterator[str]:
         ("history", "export", "1"),
         ("history", "delete", "2"),
         *(("library", action, web.page) for action in ("add", "remove")),
-        ("cache", "clear"),
         ("--version",),
     ]
-    for command in [*((*each, "--json") for each in with_json), *plain]:
+    # Each release has its own entries in the cache, so both start with it empty.
+    first = [("cache", "info", "--json"), ("cache", "clear")]
+    for command in [*first, *((*each, "--json") for each in with_json), *plain]:
         shapes = []
         for revision in (old, new):
             web.script_an_answer()

@@ -140,3 +140,10 @@ def test_a_quoted_passage_stays_whole(block, quote, kept, verbatim):
     assert passage.startswith(block[:9]) and kept in passage and len(remains.markdown) < 14_000
     if not verbatim:
         assert "Dropped" not in remains.markdown and "<h2>Limits</h2>" in parser().render(remains.markdown)
+
+
+def test_a_definition_keeps_its_term():
+    text = "`other`\n\nThe default is 9.\n\n`timeout`\n\nThe default is 5."
+    quote = QuoteRecord("The default is 5.", 1, True, text.rindex("The"))
+    remains, _ = quoted_passages(Document("u", "t", text, "text/markdown"), [quote])
+    assert remains.markdown.endswith("[…]\n\n`timeout`\n\nThe default is 5.")

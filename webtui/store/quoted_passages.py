@@ -11,6 +11,7 @@ from webtui.core.page import Document
 from webtui.store.records import QuoteRecord
 
 DROPPED = "The saved copy of this page was dropped to keep history within history.max_megabytes."
+_LONGEST_LEAD_IN = 200
 _GAP = "\n\n[…]\n\n"
 _PIECE_OF_A_LONG_BLOCK = re.compile(r"(?s:.{1,2000}).*\n?")
 _NOT_WORDS = re.compile(r"[\W_]+")
@@ -27,6 +28,8 @@ def quoted_passages(page: Document, quotes: Iterable[QuoteRecord]) -> tuple[Docu
     for offset, quote in placed if pieces else ():
         first = firsts[offset]
         kept.update(range(first, _last_piece(text, pieces, first, quote) + 1))
+        if first and starts[first] - starts[first - 1] <= _LONGEST_LEAD_IN:
+            kept.add(first - 1)  # a term, say, without which "the default is 5" could be any setting's
         kept.update(islice((n for n in range(first, -1, -1) if pieces[n].kind == "heading"), 1))
 
     note = f"{DROPPED} Only the quoted passages remain." if kept else DROPPED
