@@ -194,3 +194,22 @@ def test_code_that_looks_like_a_link_is_not_followed(webtui, site):
         site.serve("/", article("Calls", "<pre>calls[0](x)</pre>", "Or <code>a[1](y)</code>.")),
     )
     assert site.paths == ["/robots.txt", "/"]
+
+
+def test_stack_exchange_is_never_crawled(webtui, tls_site, proxy):
+    result = webtui("library", "add", "https://stackoverflow.com/questions/")
+    assert result.code == 3 and "Stack Exchange" in result.err and "robots" not in result.err
+    assert not proxy.seen and pages_kept(webtui) == 0
+
+
+def test_a_page_that_needs_javascript_is_listed_and_starts_no_browser(webtui, site):
+    shell = site.serve("/app", '<title>App</title><div id="root"></div><script src="/app.js"></script>')
+    result = webtui("library", "add", site.serve("/", page("contents", shell)))
+    assert f"{shell} (needs JavaScript)" in result.err and "--render" in result.err
+    assert "/app.js" not in site.paths
+
+
+def test_a_rule_against_robots_txt_says_that_it_is_needed(webtui, site, home):
+    home.rule("deny", "127.0.0.1/robots.txt")
+    result = webtui("library", "add", site.serve("/", page("contents")))
+    assert result.code == 3 and "robots.txt must be read first" in result.err and not site.seen

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from protego import Protego
 
 from webtui.core.errors import Denied, HttpStatusError, Unreadable, UnsupportedType
+from webtui.core.remedies import Remedy
 from webtui.core.url import Url
 from webtui.web.gate import FetchedPage
 
@@ -27,6 +28,8 @@ async def read_robots(site: Url, fetch: Callable[[Url], Awaitable[FetchedPage]])
     try:
         document = (await fetch(site.join("/robots.txt"))).document
     except Denied as error:
+        if error.failure.remedy is not Remedy.SHOW_RULES:  # no rule of the person's would help
+            raise
         raise Denied(f"robots.txt must be read first. {error}", "Allow that one URL too.") from error
     except (Unreadable, UnsupportedType):
         return Robots()
