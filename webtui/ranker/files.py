@@ -1,6 +1,5 @@
 """Which model it is, and its files on disk."""
 
-import hashlib
 from pathlib import Path
 
 from msgspec import Struct
@@ -68,6 +67,8 @@ class ModelFolder:
 
 
 def sha256_of(path: Path) -> str:
+    import hashlib  # it loads OpenSSL, which a cached fetch does not need
+
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while piece := file.read(1 << 23):  # large: on a thread, each piece waits for the interpreter's lock

@@ -1,7 +1,6 @@
 """Finding a browser that the person already has, and saying what to do when none will run."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -60,6 +59,8 @@ def _mac_apps() -> list[str]:
 
 def _program(name: str) -> str | None:
     """`name` is a command, a path, or a macOS application."""
+    import shutil  # it loads the compressors, which a plain fetch does not need
+
     path = os.path.expanduser(name.strip())
     if (app := Path(path)).suffix == ".app":
         path = str(app / "Contents" / "MacOS" / app.stem)

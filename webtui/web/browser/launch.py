@@ -6,9 +6,11 @@ import re
 import socket
 import sys
 import tempfile
+from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import IO
 
 from webtui.core.errors import Unreadable
 from webtui.core.text import shorten
@@ -59,15 +61,7 @@ async def launched(program: str, sandbox: bool) -> AsyncIterator[DevTools]:
             *isolating_flags(dead_proxy.getsockname()[1]),
             *([] if sandbox else ["--no-sandbox"]),
         ]
-        keeper = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", "-S", Path(__file__).with_name("keeper.py")),
-            *(_profiles_folder(program), program, *flags),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=theirs.fileno(),
-            stderr=log,
-            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-            start_new_session=True,
-        )
+        keeper = await _start_keeper(program, flags, theirs, log)
         assert keeper.stdin
         try:
             theirs.close()
@@ -85,6 +79,21 @@ async def launched(program: str, sandbox: bool) -> AsyncIterator[DevTools]:
         finally:
             keeper.stdin.close()
             await keeper.wait()
+
+
+async def _start_keeper(program: str, flags: list[str], pipe: socket.socket, log: IO[bytes]) -> Process:
+    command = (sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")))
+    try:
+        return await asyncio.create_subprocess_exec(
+            *(*command, _profiles_folder(program), program, *flags),
+            stdin=PIPE,
+            stdout=pipe.fileno(),
+            stderr=log,
+            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+            start_new_session=True,  # out of reach of Ctrl+C and of a closing terminal
+        )
+    except OSError as error:
+        raise NoBrowser(f"No process could be started for the browser: {error}.", "Try again.") from error
 
 
 def _profiles_folder(program: str) -> str:
