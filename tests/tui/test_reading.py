@@ -1,5 +1,6 @@
 """The reader, inside the app."""
 
+import shutil
 import sys
 
 import pytest
@@ -158,3 +159,14 @@ async def test_a_password_in_a_url_is_never_shown_or_kept(open_app, home, site):
         await user.sees("Welcome.", "credentials removed")
         assert "hunter2" not in user.screen + user.panes.fetch.url.value
     assert b"hunter2" not in home.all_bytes()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+async def test_one_key_renders_a_page_that_needs_its_scripts(open_app, home, site):
+    home.configure(fetch={"render": "never", "browser_sandbox": False})  # a test may run as root
+    script = "root.innerHTML = '<h1>Widgets</h1><p>A widget holds 50 seats.</p>'"
+    url = site.serve("/", f'<!doctype html><title>App</title><div id="root"></div><script>{script}</script>')
+    async with open_app(url) as user:
+        await user.sees("Press E to read it with your browser.")
+        await user.press("E")
+        await user.sees("A widget holds 50 seats.", "via browser")

@@ -16,6 +16,12 @@ from webtui.tui.visit import Visit
 from webtui.tui.widgets.bar import Button
 from webtui.tui.widgets.painted import span
 
+_BEFORE_ASKING = {
+    Action.NEXT_PANE: "filters by site",
+    Action.CYCLE_SINCE: "filters by date",
+    Action.CYCLE_DEPTH: "sets the depth",
+}
+
 
 class Presenter:
     def __init__(self, app: BaseApp, panes: Panes, session: Session) -> None:
@@ -114,48 +120,36 @@ class Presenter:
         ]
 
     def _status(self) -> tuple[list[Span], list[Span]]:
+        """Its left and right side."""
         panes, session, keymap = self._panes, self._session, self._app.keymap
-        is_asking = panes.focused is panes.search.question
+        is_asking, cancel = panes.focused is panes.search.question, keymap.label(Action.CANCEL)
         if session.running:
             progress = session.running[-1].progress
             left = [span(" "), lists.spinner(), span(lists.progress_text(progress))]
-            return left, [
-                *lists.progress_bar(progress),
-                span(f"  {keymap.label(Action.CANCEL)} cancels ", "muted"),
-            ]
+            return left, [*lists.progress_bar(progress), span(f"  {cancel} cancels ", "muted")]
         if panes.focused is panes.search.sites:
             return [span(" python.org searches only there; -medium.com leaves it out.", "muted")], []
         if panes.visit and not is_asking and (notes := panes.visit.notes):
             return [span(" Note: ", "warning"), span(" · ".join(notes))], []
         if page := session.asked_page:
             about = [span(" Asking about ", "muted"), span(lists.short_url(page.url), "primary")]
-            keys = (
-                f"{keymap.label(Action.CANCEL)} leaves it"
-                if is_asking
-                else f"{keymap.label(Action.ASK_PAGE)} asks again"
-            )
-            return about, [span(f"  {keys} ", "muted")]
-        if is_asking and session.turns:
-            new_thread = keymap.hint(Action.NEW_THREAD, typing=True)
-            return [span(f" This will be a follow-up. {new_thread} starts a new thread.", "muted")], []
-        if is_asking:
-            offers = {
-                Action.NEXT_PANE: "filters by site",
-                Action.CYCLE_SINCE: "by date",
-                Action.CYCLE_DEPTH: "sets the depth",
-            }
-            hints = (
-                f"{key} {what}"
-                for action, what in offers.items()
-                if (key := keymap.label(action, typing=True))
-            )
-            return [span(f" {' · '.join(hints)}", "muted")], []
-        return [], []
+            offer = f"{cancel} leaves it" if is_asking else f"{keymap.label(Action.ASK_PAGE)} asks again"
+            return about, [span(f"  {offer} ", "muted")]
+        return [span(f" {self._hint_for_question()}", "muted")] if is_asking else [], []
+
+    def _hint_for_question(self) -> str:
+        keymap = self._app.keymap
+        if self._session.turns:
+            return f"This will be a follow-up. {keymap.hint(Action.NEW_THREAD, True)} starts a new thread."
+        keys = {keymap.label(action, typing=True): effect for action, effect in _BEFORE_ASKING.items()}
+        return " · ".join(f"{key} {effect}" for key, effect in keys.items() if key)
 
 
 def _no_results(turn: JobState | None) -> str:
     if turn is None or turn.url:
         return "Results of a search appear here."
     if turn.is_running:
-        return "Searching…"
+        return "Reading…" if turn.pages and not turn.searches else "Searching…"
+    if turn.answer and turn.outcome and turn.outcome.hits is None:
+        return "This answer needed no search."
     return "The search failed; the answer says why." if turn.failure else "No results. Try other words."

@@ -158,6 +158,7 @@ class Navigator(Performer):
         elif visit:
             request = replace(visit.request, refresh=True, render=render or visit.request.render)
             self._show(Visit(self._session.fetch(request), fragment=visit.fragment))
+            self._session.asked_page = self._session.asked_page and self._panes.visit
         elif turn and turn.request:
             self._show_retry(self._session.fetch(replace(turn.request, refresh=True, render=render)))
         else:

@@ -36,23 +36,19 @@ class AnswerPane(Viewer):
         document = plain_document("\n\n".join([*title, *troubles, *_body(job, self.app.keymap)]))
         if job is self._job and document == self.document.source and self._was_running == job.is_running:
             return
-        warnings = [each.partition("\n")[0] for each in troubles] + list(
-            job.answer.warnings if job.answer else ()
-        )
-        (self.update if job is self._job else self.load)(
-            LazyDocument(document, citations=True, warnings=warnings)
-        )
+        warnings = [trouble.partition("\n")[0] for trouble in troubles]
+        warnings += job.answer.warnings if job.answer else ()
+        show = self.update if job is self._job else self.load
+        show(LazyDocument(document, citations=True, warnings=warnings))
         self._job, self._was_running = job, job.is_running
-        self._quote_at = dict(
-            self._place_quotes(job, len("".join(f"{each}\n\n" for each in title + troubles)))
-        )
+        self._quote_at = dict(self._place_quotes(job))
         self.quotes = [stretch for stretch, quote in self._quote_at.items() if quote.on_page]
         self.caption = _caption(job)
         self.redraw()
 
     def show_from_end_of(self, text: str) -> None:
         """Scroll to what has been added to the answer since it was `text`."""
-        offset = self.document.source.markdown.find(text) + len(text) + len("\n\n")
+        offset = self.document.source.markdown.rfind(text) + len(text) + len("\n\n")
         self.go_to(self.document.block_at(offset).start)
         self.scroll_lines(len(self.viewport.rows()) - self.viewport.height)
 
@@ -71,10 +67,10 @@ class AnswerPane(Viewer):
         chunk, at = citation.stretch.start
         return self.document.flow(chunk).text[max(at - _CLAIM_CHARS, 0) : at].rpartition("\n")[2]
 
-    def _place_quotes(self, job: JobState, answer_offset: int) -> Iterator[tuple[Stretch, Quote]]:
+    def _place_quotes(self, job: JobState) -> Iterator[tuple[Stretch, Quote]]:
         if not job.answer:
             return
-        start = self.document.block_at(answer_offset).start
+        start = self.document.block_at(self.document.source.markdown.rfind(job.text)).start
         for quote in job.answer.quotes:
             if job.has_excerpts:  # the section's title, above the excerpt, may hold the same words
                 links = links_from(self.document, Place(start.chunk, start.at - 1), 1)
