@@ -1,4 +1,4 @@
-"""The reader against a real model server, which scripts/llama.sh starts."""
+"""A real model server over both protocols, which scripts/llama.sh starts."""
 
 import os
 import re
@@ -6,18 +6,22 @@ import re
 import pytest
 
 from tests.real.programs.daemon import python_docs
-from tests.support.model import READER
 from tests.support.servers import article
 from webtui.answer.answering import FALLBACK_LABEL
 
 pytestmark = pytest.mark.llama
+MODEL = "smollm2"
+CONTEXT_TOKENS = 2048
+"""As scripts/llama.sh sets it."""
 PROMPT = "Which language was Python a successor to?"
 
 
-@pytest.fixture(autouse=True)
-def llama(home):
+@pytest.fixture(autouse=True, params=["anthropic", "openai"])
+def llama(home, search, request):
     assert "LLAMA_URL" in os.environ, "run these tests with `make test-llama`"
-    home.configure(model={"base_url": os.environ["LLAMA_URL"], "api_key_env": "LLAMA_KEY"})
+    server = {"provider": request.param, "base_url": os.environ["LLAMA_URL"], "api_key_env": "LLAMA_KEY"}
+    home.configure(model=server | {"main": MODEL, "reader": MODEL, "max_output_tokens": 60})
+    home.configure(search={"backends": ["searxng"]})
 
 
 @pytest.fixture
@@ -34,10 +38,30 @@ def paragraph_url(site, page):
 def test_the_reader_answers_from_a_paragraph(webtui, paragraph_url):
     result = webtui("fetch", paragraph_url, "--prompt", PROMPT, "--json").json
     print(result["answer"]["text"])  # pytest -s shows it
-    assert result["ok"] and result["answer"]["by"] == READER
+    assert result["ok"] and result["answer"]["by"] == MODEL
     assert "ABC" in result["answer"]["text"]
     assert "web_content" not in result["answer"]["text"], "the model echoed its message"
-    assert result["usage"][READER]["input_tokens"] > 100 and result["usage"][READER]["output_tokens"] > 0
+    assert result["usage"][MODEL]["input_tokens"] > 100 and result["usage"][MODEL]["output_tokens"] > 0
+
+
+@pytest.mark.parametrize("depth", ["quick", "normal"])
+def test_ask_from_end_to_end(webtui, search, paragraph_url, home, depth):
+    """A model this small seldom calls a tool, so at the normal depth the question names the page."""
+    home.configure(model={"context_tokens": CONTEXT_TOKENS})
+    search.add(paragraph_url, "History")
+    question = PROMPT if depth == "quick" else f"{PROMPT} {paragraph_url}"
+    result = webtui("ask", question, "--depth", depth, "--json").json
+    print(result["answer"]["text"], result.get("notes"))
+    assert result["ok"] and result["answer"]["by"] == MODEL and "ABC" in result["answer"]["text"]
+    assert [source["status"] for source in result["sources"]] == ["read"]
+    assert result["usage"][MODEL]["input_tokens"] > 100 and "cut the prompt" not in str(result.get("notes"))
+
+
+def test_a_long_page_is_fitted_to_the_context(webtui, site, search, page, home):
+    home.configure(model={"context_tokens": CONTEXT_TOKENS})
+    search.add(site.serve("/", page))
+    result = webtui("ask", PROMPT, "--depth", "quick", "--json").json
+    assert result["ok"] and result["usage"][MODEL]["input_tokens"] < CONTEXT_TOKENS - 60
 
 
 def test_a_wrong_key_gives_the_local_answer(webtui, paragraph_url, monkeypatch):

@@ -1,6 +1,7 @@
-"""A scripted Messages API, for the real SDK to talk to."""
+"""A scripted Messages API, for the real SDK to talk to. `chat` has the routes for Chat Completions."""
 
 import json
+import re
 from itertools import count
 
 from tests.support.servers import Site
@@ -92,3 +93,39 @@ class Model(Site):
 
     def answer(self, exchange):
         self.routes["main" if "tools" in exchange.seen.json else "reader"](exchange)
+
+
+def prompt(request):
+    """All the text of a request in either protocol, as one string."""
+    contents = [request.get("system", ""), *(message["content"] or "" for message in request["messages"])]
+    return "\n".join(
+        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in contents
+    )
+
+
+class Researcher(Model):
+    """Plays each part of a deep run. Give any of them routes with `route`."""
+
+    def __init__(self, *sub_questions):
+        super().__init__()
+        self.route("plan", says("\n".join(f"- {each}" for each in sub_questions)))
+        self.route("gaps", says("NONE"))
+        self.route("findings", self._cite_the_first_source)
+        self.route("report", says("The report [1]."))
+
+    def requests(self, part):
+        return [seen.json for seen in self.seen if self._part(seen.json) == part]
+
+    def answer(self, exchange):
+        self.routes[self._part(exchange.seen.json)](exchange)
+
+    @staticmethod
+    def _part(request):
+        words = {"plan": "Plan the research", "gaps": "Look for what is missing", "report": "Write a report"}
+        found = [part for part, mark in words.items() if mark in request["system"]]
+        return found[0] if found else "findings" if "these sources say" in prompt(request) else "reader"
+
+    @staticmethod
+    def _cite_the_first_source(exchange):
+        number = re.search(r"Source (\[\d+\])", prompt(exchange.seen.json))[1]
+        says(f"- It has seats {number}.")(exchange)

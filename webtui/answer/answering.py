@@ -28,16 +28,20 @@ async def give_answer(
         journal.answer = await answer_by(extractive)
         return
 
-    from webtui.answer.written.loop import ModelAnswerer
+    from webtui.answer.written.answerer import ModelAnswerer
 
     try:
         journal.answer = await answer_by(ModelAnswerer(inquiry, models, instructions))
     except ModelFailed:
+        if journal.answer:  # a deep run's findings
+            raise
         sources = inquiry.tried()
         was_read = any(source.reading for source in sources)
         try:
             local = await (extractive.from_sources(question, sources) if was_read else answer_by(extractive))
-            journal.answer = replace(local, text=f"{FALLBACK_LABEL}\n\n{local.text}")
+            journal.answer = replace(
+                local, text=f"{FALLBACK_LABEL}\n\n{local.text}", warnings=(FALLBACK_LABEL, *local.warnings)
+            )
         except WebtuiError as error:
             journal.note(f"there is no local answer either: {error}")
         raise

@@ -2,22 +2,39 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
 
 from webtui.core.markdown import parser
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 Edit = tuple[int, int, str]
 """The range to replace, and its replacement."""
 BLOCK, SPAN = "\x01", "\x02"
+INVISIBLE = (
+    "\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+"""The characters that Unicode says to draw as nothing, for a regex's class."""
 _CODE_SPAN = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)(?:[^\n\x01]|\n(?=[ \t]*[^\s<>#|*+-]))+?(?<!`)\1(?!`)")
+_TAG_OR_IMAGE = re.compile(r"(?P<tag>\\?<(?!https?://)(?=[A-Za-z/!?]))|(?P<image>(?<!!)!++(?=\[))|\\[^!]")
+_SCRIPT_LINK = re.compile(r"(?<=\])[(:](?!\s*<?https?://)(?=\s*<?[^\s:]+:)")
 
 
 def masked(markdown: str) -> str:
     """The text at the same offsets, with each character of code replaced by `BLOCK` or `SPAN`."""
+    mask = _without_code_blocks(markdown)
+    return _CODE_SPAN.sub(lambda span: SPAN * len(span[0]) if span[1] else span[0], mask)
+
+
+def _without_code_blocks(markdown: str) -> str:
     lines = markdown.split("\n")
     for token in parser().parse(markdown):
         if token.type in ("fence", "code_block") and token.map:
             lines[slice(*token.map)] = [BLOCK * len(line) for line in lines[slice(*token.map)]]
-    return _CODE_SPAN.sub(lambda span: SPAN * len(span[0]) if span[1] else span[0], "\n".join(lines))
+    return "\n".join(lines)
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -37,9 +54,39 @@ def with_fence_closed(markdown: str) -> str:
 
 
 def inert(markdown: str) -> str:
-    """Escape the HTML, images and script links that another markdown viewer would act on."""
-    active = re.compile(
-        r"\\.|(<(?!https?://)(?=[A-Za-z/!?])|!(?=\[)|(?<=\])[(:](?!\s*<?https?://)(?=\s*<?[^\s:]+:))"
-    )
-    found = active.finditer(masked(markdown))
-    return edited(markdown, [(match.start(), match.start(), "\\") for match in found if match[1]])
+    """Without the HTML, images and script links that another markdown viewer would act on."""
+    text = without_images_or_html(markdown)
+    return edited(text, [(each.start(), each.start(), "\\") for each in _SCRIPT_LINK.finditer(masked(text))])
+
+
+def without_images_or_html(markdown: str) -> str:
+    """A viewer loads these unasked, so a page that steers a model could leak the question through one."""
+    # A backtick in a link or a table makes what looks like code into prose, so the parser has the last word.
+    for mask in (masked, _without_code_blocks, str):
+        found = _TAG_OR_IMAGE.finditer(mask(markdown))
+        text = edited(markdown, [(*each.span(), _defused(each)) for each in found if each.lastgroup])
+        if not _is_live(text):
+            break
+    return text
+
+
+def _defused(found: re.Match[str]) -> str:
+    if found.lastgroup == "image":  # what is left is a link, which loads nothing until it is opened
+        return f"{found[0]} " if found.string[found.start() - 1 : found.start()].strip() else ""
+    return "&lt;"  # some viewers ignore a backslash before it
+
+
+def _is_live(markdown: str) -> bool:
+    if "<" not in markdown and "![" not in markdown:
+        return False
+    blocks = _html_parser().parse(markdown)
+    kinds = {token.type for block in blocks for token in (block, *(block.children or ()))}
+    return not kinds.isdisjoint(("image", "html_inline", "html_block"))
+
+
+@cache
+def _html_parser() -> "MarkdownIt":
+    """Like most viewers, and unlike our own."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table")

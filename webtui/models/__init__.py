@@ -1,1 +1,1 @@
-"""Calling a model over the Messages API. Only `sdk` imports the Anthropic SDK, which takes two seconds."""
+"""Calling a model. `service.Models` takes the types of `messages`; one adapter knows each protocol."""

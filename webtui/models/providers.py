@@ -1,18 +1,25 @@
-"""Who gives the answers, found without importing the SDK."""
+"""Who gives the answers, found without importing an SDK."""
 
 import os
 import sys
 from pathlib import Path
 from typing import Literal
 
-from webtui.config.schema import ModelConfig
+from webtui.config.schema import ModelConfig, Provider
 from webtui.core.secrets import secret
+from webtui.models.failures import CallFailed
 
-ProviderInUse = Literal["local", "server", "anthropic", "vertex", "foundry", "openai"]
+ProviderInUse = Provider | Literal["server"]
+
+# The module of each provider's adapter. It is imported on first use, since an SDK takes a second or two.
+ADAPTERS = {
+    **dict.fromkeys(("server", "anthropic", "vertex", "foundry"), "webtui.models.anthropic_messages"),
+    "openai": "webtui.models.chat_completions",
+}
 
 
 def provider_in_use(config: ModelConfig) -> ProviderInUse:
-    """`server` is whatever `model.base_url` names."""
+    """`server` is the Messages API at `model.base_url`. It is never `auto`."""
     if config.provider not in ("auto", "anthropic"):
         return config.provider
     if config.base_url:
@@ -33,3 +40,14 @@ def anthropic_credentials(config: ModelConfig) -> str | None:
     if any(os.path.isfile(folder / name) for name in ("active_config", "configs/default.json")):
         return f"the profile in {folder}"
     return None
+
+
+def key_from(variable: str | None) -> str | None:
+    """The key that a variable holds. If one is named, it must be there."""
+    if not variable:
+        return None
+    if not (key := secret(variable)):
+        raise CallFailed("setup", f"{variable} is not set.", "Set it, or change model.api_key_env.")
+    if not (key.isascii() and key.isprintable()):
+        raise CallFailed("setup", f"{variable} holds characters that no key has.", "Copy the key again.")
+    return key

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.model import MAIN, says, text
+from tests.support.model import MAIN, fails, says, text
 from webtui.engine.requests import Search
 
 SEARCHING = {
@@ -120,3 +120,25 @@ async def test_each_citation_marker_follows_its_own_sentence(start_engine, model
     outcome = await start_engine().search(Search("widgets", summarise=True)).outcome()
     assert outcome.answer.text == "既定値は30秒です🙂。 [1] Retries are off. [2]"
     assert [source.url for source in outcome.sources] == ["https://a.test/", "https://b.test/"]
+
+
+BLOCKED = fails(
+    400,
+    "invalid_request_error",
+    "The following domains are not accessible to our user agent: ['reddit.com'].",
+)
+
+
+def test_a_site_that_blocks_the_crawler_is_left_out_with_a_note(webtui, model):
+    model.main(BLOCKED, says(SEARCHING, found("https://a.test/")))
+    result = webtui("search", "widgets", "--allow-domain", "reddit.com", "--allow-domain", "a.test")
+    assert result.code == 0 and "reddit.com" in result.err
+    assert model.main_requests[1]["tools"][0]["allowed_domains"] == ["a.test"]
+
+
+def test_with_only_such_sites_the_next_back_end_is_tried(webtui, model, search, home):
+    home.configure(search={"backends": ["anthropic", "searxng"]})
+    search.add("https://reddit.com/r/widgets")
+    model.main(BLOCKED)
+    result = webtui("search", "widgets", "--allow-domain", "reddit.com")
+    assert "r/widgets" in result.out and "blocks its crawler" in result.err and len(model.seen) == 1

@@ -36,6 +36,11 @@ def links(mask: str) -> Iterator[tuple[int, str]]:
             yield found.end(), target
 
 
+def without_links(mask: str) -> str:
+    """The same offsets, with a blank for each URL."""
+    return _LINK.sub(lambda link: " " * len(link[0]), mask)
+
+
 def without_link_targets(mask: str) -> str:
     """A link's title stands in quotation marks, and is no quotation."""
     return _LINK_TARGET.sub(lambda target: " " * len(target[0]), mask)

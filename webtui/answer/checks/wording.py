@@ -10,10 +10,13 @@ from itertools import accumulate, islice
 
 from msgspec import Struct
 
+from webtui.answer.prose import INVISIBLE
+
 # Footnotes and citations, link targets, what starts a line, and inline marks.
 _MARKUP = (
     r"\[\\\[[^\]\n]{1,20}\\\]\]\([^()\s]*\)|(?<![A-Za-z0-9_])\\?\[\d{1,3}\\?\](?!\()"
-    r"|\]\([^()\s]*\)|^[\s>]*(?:(?:[-+*]|\d{1,3}[.)]|#{1,6})\s+)?|[*`~\\|\[\]_\u00ad\u200b]"
+    r"|\]\([^()\s]*\)|^[\s>]*(?:(?:[-+*]|\d{1,3}[.)]|#{1,6})\s+)?"
+    rf"|[*`~\\|\[\]_]|[{INVISIBLE}]"
 )
 # Scripts without spaces go by character.
 _WORD = r"&#?\w{2,8};|\d+(?:[.,]\d+)*|[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+|\S"

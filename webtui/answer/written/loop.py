@@ -1,110 +1,73 @@
-"""The answerer with models: the main model's research loop, and the reader on one page."""
+"""The normal depth: the main model searches and reads with its tools until it can answer."""
 
-from datetime import date
+from msgspec.structs import replace
 
-from webtui.answer.checks.checker import Checker
-from webtui.answer.checks.references import citations, links
-from webtui.answer.inquiry import Inquiry
-from webtui.answer.prose import masked
-from webtui.answer.question import Question
-from webtui.answer.written.page_model import ask_reader
-from webtui.answer.written.prompts import TOOLS, fenced, main_system
-from webtui.answer.written.streaming import AnswerStream
+from webtui.answer.written.material import passages_of
+from webtui.answer.written.named_pages import consult_named
+from webtui.answer.written.prompts import ANSWER, TOOLS, USE_TOOLS
+from webtui.answer.written.quick import passage_room, quick_answer
 from webtui.answer.written.tools import Tools
-from webtui.core.answer import LOCAL, Answer, Source
-from webtui.core.errors import Failure, ModelFailed, error_from
-from webtui.core.events import AnswerText
-from webtui.core.text import shorten
-from webtui.core.url import absolute_url, parse_url
-from webtui.models.request import Block, Request
-from webtui.models.service import Models
+from webtui.answer.written.writer import Writer
+from webtui.core.answer import Answer
+from webtui.core.errors import ModelFailed, error_from
+from webtui.models.context import prompt_tokens
+from webtui.models.failures import CallFailed
+from webtui.models.messages import Request
 
 MAX_WASTED_ROUNDS = 3
-CONTEXT_CHARS = 24_000
 
 
-class ModelAnswerer:
-    def __init__(self, inquiry: Inquiry, models: Models, instructions: str) -> None:
-        self._models, self._instructions = models, instructions
-        self._inquiry, self._journal = inquiry, inquiry.journal
-        self._model = inquiry.config.model
-        self._checker = Checker(inquiry)
+async def answer_with_tools(writer: Writer) -> Answer:
+    named_pages = await consult_named(writer)
+    tools = Tools(writer, named_pages)
+    try:
+        request = writer.main_request(writer.citing(USE_TOOLS), writer.room, named_pages)
+        if (text := await _converse(writer, tools, replace(request, tools=TOOLS))) is None:
+            return await _wrap_up(writer, tools, f"The context of {request.model} was full.")
+    except CallFailed as error:
+        if error.kind not in ("tools", "budget"):
+            raise
+        return await _wrap_up(writer, tools, str(error))
+    writer.journal.answer = await writer.finish(text)
+    if tools.search_failure and writer.journal.hits is None and not writer.journal.sources:
+        raise error_from(tools.search_failure)
+    return writer.journal.answer
 
-    async def about_page(self, question: Question, source: Source) -> Answer:
-        await self._checker.catch_up()
-        with AnswerStream(self._journal, self._checker) as stream:
-            text = await ask_reader(self._inquiry, self._models, source, question.text, stream)
-        if failure := self._inquiry.tried()[0].failure:  # denied while the reader was at work
-            raise error_from(failure)
-        return self._checker.answer(text, self._model.reader)
 
-    async def research(self, asked: Question) -> Answer:
-        question = asked.text
-        # The system prompt and the tools never change within a question, or thinking blocks are refused.
-        system = main_system(date.today(), self._inquiry.config.answer.max_quote_chars, self._instructions)
-        limit = f"\n\n(Sites allowed: {self._inquiry.domains}.)" if self._inquiry.domains else ""
-        messages = [*self._earlier_messages(), {"role": "user", "content": question + limit}]
-        tools = Tools(self._inquiry, self._models, self._checker)
-        wasted = 0
-        await self._checker.catch_up()
-        while wasted < MAX_WASTED_ROUNDS:
-            self._journal.progress(f"{self._model.main} is thinking")
-            request = Request("main", self._model.main, system, messages, TOOLS)
-            with AnswerStream(self._journal, self._checker) as stream:
-                reply = await self._models.reply(self._model, self._journal, question, request, stream)
-            if not reply.tool_calls:
-                return await self._finish(reply.text, tools.search_failure)
-            self._journal.emit(AnswerText(""))  # what it said before calling tools was not the answer
-            calls_before = tools.calls.total()
-            results = await tools.run_all(reply.tool_calls)
-            wasted += tools.calls.total() == calls_before
-            messages = [
-                *messages,
-                {"role": "assistant", "content": reply.blocks},
-                {"role": "user", "content": results},
-            ]
-        raise ModelFailed(
-            f"{self._model.main} kept calling tools, past their limits or with bad input, to no end.",
-            "Ask a narrower question, or use another model.",
-        )
+async def _converse(writer: Writer, tools: Tools, request: Request) -> str | None:
+    """The model's answer, or None once its context is full.
 
-    async def _finish(self, text: str, search_failure: Failure | None) -> Answer:
-        inquiry, journal = self._inquiry, self._journal
-        inquiry.tried()
-        await self._checker.catch_up()
-        mask = masked(text)
-        inquiry.skip_numbers(n for _, numbers in citations(mask) for n in numbers)
-        results = {url.address: url for url in map(parse_url, journal.hits or ())}
-        linked = [url.address for _, target in links(mask) if (url := absolute_url(target))]
-        relied_on = [results[address] for address in linked if address in results]
-        if not relied_on and not inquiry.sources:  # it answered from the results alone
-            relied_on = list(results.values())
-        journal.list_sources(inquiry.sources.get(each.n, each) for each in map(inquiry.unread, relied_on))
+    Messages are only ever added: after any other change, thinking is refused and the cache is lost.
+    """
+    wasted = 0
+    while (room := writer.room - prompt_tokens(request)) > 0:
+        if wasted == MAX_WASTED_ROUNDS:
+            raise ModelFailed(
+                f"{request.model} kept calling tools, past their limits or with bad input, to no end.",
+                "Ask a narrower question, or use another model.",
+            )
+        writer.journal.progress(f"{request.model} is thinking")
+        said = await writer.call(request, shown=True)
+        if not said.calls:
+            return said.text
+        writer.clear()
+        calls_before = tools.calls.total()
+        results = await tools.run_all(said.calls, room)
+        wasted += tools.calls.total() == calls_before
+        request = replace(request, messages=(*request.messages, said, results))
+    return None
 
-        journal.answer = self._checker.answer(text, self._model.main)
-        if not journal.sources and inquiry.earlier_turns:
-            journal.list_sources(inquiry.earlier_turns[-1].sources)
-        if not journal.sources:
-            journal.note("no page was read: this answer comes from the model's own knowledge")
-            if search_failure and journal.hits is None:
-                raise error_from(search_failure)
-        return journal.answer
 
-    def _earlier_messages(self) -> list[Block]:
-        """The latest questions and answers that fit, so that a long thread never overflows."""
-        messages: list[Block] = []
-        room = CONTEXT_CHARS
-        for turn in reversed(self._inquiry.earlier_turns):
-            assert turn.answer
-            listing = "\n".join(f"[{each.n}] {shorten(each.title, 100)} {each.url}" for each in turn.sources)
-            said = shorten(turn.answer.text, CONTEXT_CHARS // 3)
-            # A local answer is the page's own text, which the main model never sees.
-            said = "(Answered with excerpts from these pages.)" if turn.answer.by == LOCAL else said
-            said += f"\n\nSources of this answer:\n{fenced(shorten(listing, 4000))}"
-            if (room := room - len(turn.question) - len(said)) < 0:
-                break
-            messages[:0] = [
-                {"role": "user", "content": turn.question},
-                {"role": "assistant", "content": said},
-            ]
-        return messages
+async def _wrap_up(writer: Writer, tools: Tools, why: str) -> Answer:
+    """One call with no tools, over whatever has been read."""
+    writer.clear()
+    consulted = {source.n for finding in tools.findings for source in finding.sources}
+    others = [each for each in writer.inquiry.tried() if each.reading and each.n not in consulted]
+    if not tools.findings and not others:
+        writer.journal.note(f"{why} So this is a quick answer, written in one call without tools.")
+        return await quick_answer(writer)
+    writer.journal.note(
+        f"{why} So the research stopped, and a quick answer was written from what had been read."
+    )
+    room = passage_room(writer) if others else writer.room
+    return await writer.write(ANSWER, [*tools.findings, *map(passages_of, others)], room)

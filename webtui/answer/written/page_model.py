@@ -1,82 +1,161 @@
 """The reader model: one page and one prompt in, plain text out."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Iterable
+from itertools import accumulate, compress, pairwise
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from webtui.answer.inquiry import Inquiry
-from webtui.answer.written.prompts import READER_SYSTEM, reader_message
-from webtui.core.answer import Source
-from webtui.core.page import Reading
-from webtui.models.request import Request
-from webtui.models.service import Models
+from webtui.answer.written.fence import fenced
+from webtui.answer.written.material import Material, fitted, heading
+from webtui.answer.written.prompts import READER_SYSTEM, reader_rules
+from webtui.answer.written.writer import Writer
+from webtui.core.answer import Answer, Source
+from webtui.core.errors import Unreadable, error_from
+from webtui.core.page import Mode
+from webtui.core.url import Url, parse_url
+from webtui.models.context import chars_within, tokens_in
+from webtui.models.failures import CallFailed
+from webtui.models.messages import Request, UserMessage
+from webtui.web.gate import FetchOptions
 
+Result = TypeVar("Result")
 MAX_PARTS = 8
+"""Of `model.reader_chars` each. A small context cuts them smaller, into at most `_MAX_SMALL_PARTS`."""
+_MAX_SMALL_PARTS = 64
+_JOIN = (
+    "These are answers from each part of one page, in order. Give one answer that leaves none of them out."
+)
+_TOKENS_FOR_A_PREFACE = 50
 
 
-async def ask_reader(
-    inquiry: Inquiry,
-    models: Models,
-    source: Source,
-    prompt: str,
-    on_text: Callable[[str], object] = lambda piece: None,
-) -> str:
-    """A page over the budget is read in parts, side by side, and one more call joins their answers."""
-    assert source.reading
-    config, journal = inquiry.config, inquiry.journal
+class _PageModel:
+    """With `is_the_answer`, the prompt is the person's own: it has the thread's context, and is streamed."""
 
-    async def call(content: str, task: str, on_text: Callable[[str], object] = lambda piece: None) -> str:
-        message = reader_message(
-            f"{source.title}\n{source.url}\n\n{content}", task, config.answer.max_quote_chars
+    def __init__(self, writer: Writer, source: Source, prompt: str, is_the_answer: bool = False) -> None:
+        self._writer, self._journal, self._source = writer, writer.journal, source
+        self._prompt, self._is_the_answer = prompt, is_the_answer
+        self._earlier = writer.earlier(writer.room) if is_the_answer else ()
+        self._room = writer.room_left(self._request("", ""), writer.room) - _TOKENS_FOR_A_PREFACE
+        self._slots = asyncio.Semaphore(MAX_PARTS)
+
+    async def answer(self) -> str:
+        """A page over the budget is read in parts, side by side, and their answers are joined."""
+        assert self._source.reading
+        text = self._source.reading.text
+        self._journal.progress(f"{self._writer.config.model.reader} is reading {self._source.url}")
+        parts = _parts(text, self._writer.config.model.reader_chars, self._room)
+        if len(parts) <= 1:
+            return await self._call(text, "", is_final=True)
+        prefaces = [
+            f"This is part {number} of {len(parts)} of the page." for number in range(1, len(parts) + 1)
+        ]
+        answers = await side_by_side(map(self._read_part, parts, prefaces))
+        self._report(parts, [isinstance(each, str) for each in answers])
+        if not (read := [each for each in answers if isinstance(each, str)]):
+            raise next(each for each in answers if isinstance(each, CallFailed))
+        return await self._joined(read)
+
+    async def _read_part(self, part: str, preface: str) -> str | CallFailed:
+        try:
+            return await self._call(part, preface)
+        except CallFailed as error:
+            if error.kind not in ("budget", "declined"):
+                raise
+            return error
+
+    async def _joined(self, answers: list[str]) -> str:
+        """Answers that do not fit one call are joined in groups first."""
+        text = "\n\n".join(f"From part {number}:\n{each}" for number, each in enumerate(answers, 1))
+        groups = _parts(text, len(text), self._room)
+        if 1 < len(groups) < len(answers):
+            joined = await side_by_side(self._read_part(group, _JOIN) for group in groups)
+            return await self._joined(
+                [new if isinstance(new, str) else old for old, new in zip(groups, joined, strict=True)]
+            )
+        if len(groups) > 1:
+            self._journal.note(
+                f"the answers from the parts of {self._source.url} were cut to fit the context"
+            )
+            text = "\n\n".join(fitted(each, self._room // len(answers)) for each in answers)
+        return await self._call(text, _JOIN, is_final=True)
+
+    async def _call(self, content: str, preface: str, is_final: bool = False) -> str:
+        is_last = is_final and self._is_the_answer
+        async with self._slots:
+            request = replace(self._request(content, preface), is_last=is_last)
+            return (await self._writer.call(request, self._source.url, shown=is_last)).text
+
+    def _request(self, content: str, preface: str) -> Request:
+        config = self._writer.config
+        page = fenced(f"{heading(self._source)}\n\n{content}")
+        message = "\n\n".join(
+            filter(None, (page, preface, self._prompt, reader_rules(config.answer.max_quote_chars)))
         )
-        request = Request(
-            "reader", config.model.reader, READER_SYSTEM, [{"role": "user", "content": message}]
+        return Request("reader", config.model.reader, READER_SYSTEM, (*self._earlier, UserMessage(message)))
+
+    def _report(self, parts: list[str], were_read: list[bool]) -> None:
+        source, reading = self._source, self._source.reading
+        assert reading
+        note = (
+            f"{source.url} is over the reader's budget, so it was read in {len(parts)} parts and summarised"
         )
-        return (await models.reply(config.model, journal, source.url, request, on_text)).text
-
-    journal.progress(f"{config.model.reader} is reading {source.url}")
-    parts = _parts(source.reading.text, config.model.reader_chars)
-    if len(parts) <= 1:
-        return await call(source.reading.text, prompt, on_text)
-
-    note = f"{source.url} is over the reader's budget, so it was read in {len(parts)} parts and summarised"
-    if (sent := sum(map(len, parts))) < len(source.reading.text):
-        note += (
-            f"; that is the cap, and the last {len(source.reading.text) - sent:,} characters were not read"
-        )
-        journal.sources[source.n] = replace(source, reading=_beginning(source.reading, sent))
-    journal.note(note)
-    tasks = [
-        f"This is part {number} of {len(parts)} of the page.\n\n{prompt}"
-        for number in range(1, len(parts) + 1)
-    ]
-    answers = await _side_by_side(map(call, parts, tasks))
-    joined = "\n\n".join(f"From part {number}:\n{answer}" for number, answer in enumerate(answers, 1))
-    return await call(
-        joined, f"These are answers from each part of one page. Give one answer.\n\n{prompt}", on_text
-    )
+        if beyond_cap := len(reading.text) - sum(map(len, parts)):
+            note += f"; that is the cap, and the last {beyond_cap:,} characters were not read"
+        if not all(were_read):
+            note += f"; {were_read.count(False)} of them were refused or past the cost limit, and not read"
+        self._journal.note(note)
+        if (beyond_cap or not all(were_read)) and len(reading.spans) == 1:
+            spans = pairwise(accumulate(map(len, parts), initial=reading.spans[0][0]))
+            text = "".join(compress(parts, were_read))
+            seen = replace(reading, text=text, spans=tuple(compress(spans, were_read)))
+            self._journal.sources[source.n] = replace(source, reading=seen)
 
 
-def _parts(text: str, size: int) -> list[str]:
-    parts: list[str] = []
-    start = 0
-    while start < len(text) and len(parts) < MAX_PARTS:
-        end = start + size
-        if end < len(text):
-            end = text.rfind("\n", end - size // 10, end) + 1 or end
-        parts.append(text[start:end])
-        start = end
-    return parts
+async def answer_from_page(writer: Writer, source: Source) -> Answer:
+    """The reader's answer to the person's own question."""
+    text = await _PageModel(writer, source, writer.asked(writer.room), is_the_answer=True).answer()
+    if failure := next((each.failure for each in writer.inquiry.tried() if each.n == source.n), None):
+        raise error_from(failure)  # denied while the reader was at work
+    return writer.checker.answer(text, writer.config.model.reader, of_one_page=True)
 
 
-def _beginning(reading: Reading, length: int) -> Reading:
-    """Only the full mode passes the cap, and it has one span."""
-    start = reading.spans[0][0]
-    return replace(reading, text=reading.text[:length], spans=((start, start + length),))
+async def consult(writer: Writer, url: Url, prompt: str, whole: bool, terms: str = "") -> Material:
+    """Read a page, and give the reader's checked answer. A page that fails, or is refused, raises."""
+    inquiry = writer.inquiry
+    was_read = {n for n, source in writer.journal.sources.items() if source.reading}
+    source = await read(writer, url, terms or prompt, "full" if whole else "selective")
+    try:
+        answer = await _PageModel(writer, source, prompt).answer()
+    except CallFailed as error:
+        if error.kind not in ("declined", "length"):
+            raise
+        writer.journal.note(f"[{source.n}] was not read. {error} {error.failure.hint}")
+        if source.n not in was_read:
+            writer.journal.sources.pop(source.n, None)
+            inquiry.give_up(parse_url(source.url), error.failure)
+        raise Unreadable(f"The reader gave no answer for it. {error}", error.failure.advice) from error
+    inquiry.gate.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
+    await writer.checker.catch_up()
+    reading = writer.journal.sources.get(source.n, source).reading or source.reading
+    assert reading
+    how = f"{reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters"
+    said = f"{heading(source)}\n\n{writer.checker.checked_text(answer, of_one_page=True)}"
+    return Material(f"Source [{source.n}] was read ({how}). The reader says:", said, (source,))
 
 
-async def _side_by_side(work: Iterable[Awaitable[str]]) -> list[str]:
+async def read(writer: Writer, url: Url, terms: str, mode: Mode) -> Source:
+    """Only a URL that the person typed may be private. A failure is raised."""
+    typed = any(url.address == each.address for each in writer.question.urls)
+    options = FetchOptions(typed=typed, follow=typed, audience="person" if typed else "model")
+    source = await writer.inquiry.read(url, mode, terms, options)
+    if source.failure:
+        raise error_from(source.failure)
+    return source
+
+
+async def side_by_side(work: Iterable[Awaitable[Result]]) -> list[Result]:
     """Like `asyncio.gather`, but the first failure stops the rest."""
     tasks = [asyncio.ensure_future(each) for each in work]
     try:
@@ -85,3 +164,20 @@ async def _side_by_side(work: Iterable[Awaitable[str]]) -> list[str]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _parts(text: str, chars: int, tokens: int) -> list[str]:
+    parts: list[str] = []
+    start = 0
+    while start < min(len(text), MAX_PARTS * chars) and len(parts) < _MAX_SMALL_PARTS:
+        size = (
+            chars_within(piece, tokens) if tokens_in(piece := text[start : start + chars]) > tokens else chars
+        )
+        end = start + size
+        if end < len(text):
+            end = text.rfind("\n", end - size // 10, end) + 1 or end
+        parts.append(text[start:end])
+        start = end
+        if len(parts) == MAX_PARTS and size == chars:
+            break
+    return parts

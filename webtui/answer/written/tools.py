@@ -2,21 +2,20 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 
 import msgspec
 
-from webtui.answer.checks.checker import Checker
-from webtui.answer.checks.references import links
-from webtui.answer.inquiry import Inquiry
-from webtui.answer.written.page_model import ask_reader
-from webtui.answer.written.prompts import MAX_FETCHES, MAX_SEARCHES, fenced
-from webtui.core.errors import Failure, ModelFailed, UsageError, WebtuiError, error_from
+from webtui.answer.written.fence import fenced
+from webtui.answer.written.material import Material
+from webtui.answer.written.page_model import consult
+from webtui.answer.written.prompts import MAX_FETCHES, MAX_SEARCHES
+from webtui.answer.written.writer import Writer
+from webtui.core.errors import Failure, ModelFailed, UsageError, WebtuiError
 from webtui.core.text import shorten
-from webtui.core.url import absolute_url, parse_url
-from webtui.models.request import Block
-from webtui.models.service import Models
+from webtui.core.url import parse_url
+from webtui.models.messages import ToolCall, ToolResult, ToolResults
 from webtui.policy.patterns import DomainFilter
-from webtui.web.gate import FetchOptions
 
 _LIMITS = {"web_search": MAX_SEARCHES, "web_fetch": MAX_FETCHES}
 
@@ -30,89 +29,84 @@ class SearchInput(msgspec.Struct):
 class FetchInput(msgspec.Struct):
     url: str
     prompt: str
+    whole_page: bool | None = None
 
 
 class Tools:
-    def __init__(self, inquiry: Inquiry, models: Models, checker: Checker) -> None:
-        self._inquiry, self._models, self._checker = inquiry, models, checker
-        self.calls: Counter[str] = Counter()
+    def __init__(self, writer: Writer, named_pages: Sequence[Material]) -> None:
+        self._writer, self._inquiry = writer, writer.inquiry
+        self.calls = Counter(web_fetch=len(named_pages))
         """The well-formed calls so far."""
+        self.findings = [each for each in named_pages if each.sources]
+        """The reader's answers so far."""
         self.search_failure: Failure | None = None
-        # "Summarise http://localhost:8000/" names a private address as surely as typing it into Fetch.
-        typed = (absolute_url(target) for _, target in links(inquiry.journal.question))
-        self._typed = {url.address for url in typed if url}
 
-    async def run_all(self, calls: list[Block]) -> list[Block]:
+    async def run_all(self, calls: Sequence[ToolCall], room: int) -> ToolResults:
         """Side by side. When one reader fails, the other pages still arrive, for the local answer."""
+        # Lists of results get only part of the tokens that are left: reading the pages is still to come.
+        work = (self._run(call, room // (3 * len(calls))) for call in calls)
         results = []
-        for result in await asyncio.gather(*map(self._run, calls), return_exceptions=True):
+        for result in await asyncio.gather(*work, return_exceptions=True):
             if isinstance(result, BaseException):
                 raise result
             results.append(result)
-        return results
+        return ToolResults(tuple(results))
 
-    async def _run(self, call: Block) -> Block:
+    async def _run(self, call: ToolCall, room: int) -> ToolResult:
         """Whatever the model can act on comes back to it as a result. Only a model's failure is raised."""
-        result = {"type": "tool_result", "tool_use_id": call["id"]}
         try:
-            return result | {"content": await self._dispatch(call["name"], call.get("input"))}
+            return ToolResult(call.id, await self._dispatch(call, room))
         except ModelFailed:
             raise
         except WebtuiError as error:
-            return result | {"content": _for_model(error.failure), "is_error": True}
+            return ToolResult(call.id, _for_model(error.failure), is_error=True)
 
-    async def _dispatch(self, name: str, given: object) -> str:
-        if name not in _LIMITS:
-            raise UsageError(f"There is no tool {name}.", "Use web_search or web_fetch.")
-        try:
-            if name == "web_search":
-                return await self._search(msgspec.convert(given, SearchInput))
-            return await self._fetch(msgspec.convert(given, FetchInput))
+    async def _dispatch(self, call: ToolCall, room: int) -> str:
+        if call.name not in _LIMITS:
+            raise UsageError(f"There is no tool {call.name}.", "Use web_search or web_fetch.")
+        try:  # not strictly, since small models write "true" for true
+            if call.name == "web_search":
+                return await self._search(msgspec.convert(call.arguments, SearchInput, strict=False), room)
+            return await self._fetch(msgspec.convert(call.arguments, FetchInput, strict=False))
         except msgspec.ValidationError as error:
-            raise UsageError(f"The input of {name} is malformed: {error}.", "Call it again.") from error
+            raise UsageError(f"The input of {call.name} is malformed: {error}.", "Call it again.") from error
 
-    def _count(self, name: str) -> None:
+    def _count(self, name: str) -> int:
         if self.calls[name] >= _LIMITS[name]:
             raise UsageError(
                 f"The limit of {_LIMITS[name]} calls to {name} is reached.", "Answer now with what you have."
             )
         self.calls[name] += 1
+        return self.calls[name]
 
-    async def _search(self, given: SearchInput) -> str:
+    async def _search(self, given: SearchInput, room: int) -> str:
         domains = self._inquiry.domains.narrowed(
             DomainFilter(given.allowed_domains or (), given.blocked_domains or ())
         )
-        self._count("web_search")
+        label = f"Search {self._count('web_search')} of {MAX_SEARCHES}."
         try:
-            found = await self._inquiry.search(given.query, domains)
+            found = await self._inquiry.search(self._writer.query(given.query), domains)
         except WebtuiError as error:
             if not isinstance(error, UsageError):
                 self.search_failure = error.failure
                 self._inquiry.journal.note(f"{error} {error.failure.hint}")
             raise
+        if not found.hits:
+            return f"{label}\nNo results."
+        snippet_chars = max(min(400, 3 * room // len(found.hits) - 150), 80)
         entries = (
-            "\n".join(filter(None, (hit.title, hit.url, hit.date, shorten(hit.snippet, 400))))
+            "\n".join(filter(None, (hit.title, hit.url, hit.date, shorten(hit.snippet, snippet_chars))))
             for hit in found.hits
         )
-        listing = fenced("\n\n".join(entries)) if found.hits else "No results."
-        return f"Search {self.calls['web_search']} of {MAX_SEARCHES}.\n{listing}"
+        return Material(label, "\n\n".join(entries)).shown(max(room, 200))
 
     async def _fetch(self, given: FetchInput) -> str:
         url = parse_url(given.url)
         self._count("web_fetch")
-        source = await self._inquiry.read(
-            url, "selective", given.prompt, FetchOptions(typed=url.address in self._typed, audience="model")
+        self.findings.append(
+            finding := await consult(self._writer, url, given.prompt, bool(given.whole_page))
         )
-        if source.failure or not source.reading:
-            assert source.failure
-            raise error_from(source.failure)
-        answer = await ask_reader(self._inquiry, self._models, source, given.prompt)
-        self._inquiry.gate.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
-        await self._checker.catch_up()
-        reading = source.reading
-        how = f"{reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters"
-        said = fenced(f"{source.title}\n{source.url}\n\n{self._checker.checked_text(answer)}")
-        return f"Source [{source.n}] was read ({how}). The reader says:\n{said}"
+        return finding.shown()
 
 
 def _for_model(failure: Failure) -> str:

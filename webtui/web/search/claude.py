@@ -1,16 +1,14 @@
 """Anthropic's server-side search tool as a back end."""
 
-import html
-from typing import Any
-
 from msgspec.structs import replace
 
-from webtui.config.schema import Config
+from webtui.config.schema import Config, ModelConfig
 from webtui.core.answer import Hit
 from webtui.core.errors import SearchFailed
 from webtui.core.journal import Journal
+from webtui.models.failures import CallFailed
+from webtui.models.messages import CitedText, HostedSearch, Message, Request, Searched, UserMessage
 from webtui.models.providers import provider_in_use
-from webtui.models.request import Block, Request
 from webtui.models.service import Models
 from webtui.web.search.query import Query, ResultPage, Statement
 
@@ -24,72 +22,73 @@ _SYSTEM = (
 
 class ClaudeSearch:
     def __init__(self, config: Config, models: Models, journal: Journal) -> None:
-        self._config, self._models, self._journal = config, models, journal
+        self._config, self._models, self._journal = replace(config, model=_searcher(config)), models, journal
 
     async def search(self, query: Query, page: int) -> ResultPage:
-        blocks = await self._converse(query)
-        outcomes = [block["content"] for block in blocks if block["type"] == "web_search_tool_result"]
-        results = [result for outcome in outcomes if isinstance(outcome, list) for result in outcome]
-        if not outcomes:
+        steps = await self._on_open_sites(query)
+        searches = [step for step in steps if isinstance(step, Searched)]
+        if not searches:
             raise SearchFailed(
                 "the model did not search", "Its server may have no search tool; choose another back end."
             )
-        if not results and (codes := [each.get("error_code") for each in outcomes if isinstance(each, dict)]):
+        results = [hit for search in searches for hit in search.hits]
+        if not results and (error := next((search.error for search in searches if search.error), "")):
             raise SearchFailed(
-                f"its search tool failed ({codes[0]})", "Try again later, or with a shorter query."
+                f"its search tool failed ({error})", "Try again later, or with a shorter query."
             )
 
-        last_search = max(
-            index for index, block in enumerate(blocks) if block["type"] == "web_search_tool_result"
-        )
+        last_search = max(index for index, step in enumerate(steps) if isinstance(step, Searched))
         summary = tuple(
-            Statement(block["text"], tuple(dict.fromkeys(each["url"] for each in _citations(block))))
-            for block in blocks[last_search:]
-            if block["type"] == "text"
+            Statement(step.text, tuple(dict.fromkeys(each.url for each in step.citations)))
+            for step in steps[last_search:]
+            if isinstance(step, CitedText)
         )
-        return ResultPage(
-            _hits(results, [each for block in blocks for each in _citations(block)]), summary=summary
-        )
+        citations = [each for step in steps if isinstance(step, CitedText) for each in step.citations]
+        return ResultPage(_hits(results, citations), summary=summary)
 
-    async def _converse(self, query: Query) -> list[Block]:
-        config = self._config
-        model, own_server = config.model, config.search.anthropic_url
-        if own_server and own_server != model.base_url:  # one server's key never goes to another
-            model = replace(
-                model, base_url=own_server, api_key_env=None if model.base_url else model.api_key_env
-            )
-        if provider_in_use(model) == "local":  # named in search.backends, though it gives no answers
-            model = replace(model, provider="anthropic")
-        domains = {"allowed_domains": query.allowed_hosts, "blocked_domains": query.blocked_hosts}
-        tool = {"type": "web_search_20250305", "name": "web_search", "max_uses": MAX_USES}
-        tools = [tool | {name: hosts for name, hosts in domains.items() if hosts}]
-        messages: list[Block] = [{"role": "user", "content": query.text}]
-        blocks: list[Block] = []
+    async def _on_open_sites(self, query: Query) -> list[Searched | CitedText]:
+        """One allowed site that blocks Anthropic's crawler fails the whole request, so it is left out."""
+        allowed = tuple(query.allowed_hosts)
+        search = HostedSearch(MAX_USES, allowed, () if allowed else tuple(query.blocked_hosts))
+        try:
+            return await self._converse(query.text, search)
+        except CallFailed as error:
+            remaining = tuple(host for host in allowed if host not in error.hosts)
+            if not remaining or remaining == allowed:  # an empty list would search everywhere
+                raise
+            self._journal.note(f"{error} It searched the other sites.")
+            return await self._converse(query.text, replace(search, allowed_hosts=remaining))
+
+    async def _converse(self, query: str, search: HostedSearch) -> list[Searched | CitedText]:
+        messages: tuple[Message, ...] = (UserMessage(query),)
+        steps: list[Searched | CitedText] = []
         for _ in range(MAX_PAUSES + 1):
-            request = Request("search", model.main, _SYSTEM, messages, tools)
-            reply = await self._models.reply(model, self._journal, query.text, request)
-            blocks += reply.blocks
-            if reply.stop_reason != "pause_turn":
-                break
-            messages = [*messages, {"role": "assistant", "content": reply.blocks}]
-        else:
-            self._journal.note(
-                f"Anthropic's search paused more than {MAX_PAUSES} times; these are its results so far"
-            )
-        return blocks
+            request = Request("search", self._config.model.main, _SYSTEM, messages, search=search)
+            reply = await self._models.reply(self._config, self._journal, query, request)
+            steps += reply.search_steps
+            if reply.ending != "paused":
+                return steps
+            messages = (*messages, reply.message)
+        self._journal.note(
+            f"Anthropic's search paused more than {MAX_PAUSES} times; these are its results so far"
+        )
+        return steps
 
 
-def _citations(block: Block) -> list[dict[str, Any]]:
-    return [citation for citation in block.get("citations") or () if citation.get("url")]
+def _searcher(config: Config) -> ModelConfig:
+    """The Claude that searches, which need not be the model that answers. No key goes to another's server."""
+    model, own_server = config.model, config.search.anthropic_url
+    if provider_in_use(model) == "openai":
+        model = ModelConfig(timeout_seconds=model.timeout_seconds)
+    if own_server and own_server != model.base_url:
+        model = replace(model, base_url=own_server, api_key_env=None if model.base_url else model.api_key_env)
+    return replace(model, provider="anthropic") if provider_in_use(model) == "local" else model
 
 
-def _hits(results: list[Block], citations: list[Block]) -> list[Hit]:
+def _hits(results: list[Hit], citations: list[Hit]) -> list[Hit]:
     """Cited pages come first. Results have no readable text, so what was cited is the snippet."""
     cited: dict[str, list[str]] = {}
     for citation in citations:
-        cited.setdefault(citation["url"], []).append(html.unescape(citation.get("cited_text") or ""))
-    pages = {each["url"]: each for each in [*citations, *results] if each.get("url")}
-    return [
-        Hit(page.get("title") or "", url, " … ".join(dict.fromkeys(cited.get(url, ()))), page.get("page_age"))
-        for url, page in pages.items()
-    ]
+        cited.setdefault(citation.url, []).append(citation.snippet)
+    pages = {hit.url: hit for hit in [*citations, *results]}
+    return [replace(hit, snippet=" … ".join(dict.fromkeys(cited.get(url, ())))) for url, hit in pages.items()]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.model import MAIN, READER, Model, events, fails, text
+from tests.support.model import MAIN, READER, Model, call, events, fails, says, text
 from tests.support.servers import article
 from webtui.models.providers import provider_in_use
 
@@ -102,10 +102,17 @@ def test_no_key_appears_in_any_output_or_file(webtui, anthropic, search, home, m
     )
 
 
-def test_a_proxy_setting_that_the_sdk_rejects_still_gives_the_local_answer(ask, model, monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "fd00::/8")
+def test_a_proxy_setting_that_cannot_be_used_still_gives_the_local_answer(ask, site, model, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "ftp://127.0.0.1:1")
+    monkeypatch.setenv("NO_PROXY", f"127.0.0.1:{site.port}")
     result = ask("--json")
-    assert "NO_PROXY" in result.error["hint"] and result.json["answer"]["by"] == "local"
+    assert "NO_PROXY" in result.error["hint"] and result.json["answer"]["by"] == "local" and not model.seen
+
+
+def test_an_address_range_in_no_proxy_holds_for_the_model(ask, model, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
+    monkeypatch.setenv("NO_PROXY", "fd00::/8,127.0.0.0/8")
+    assert ask().code == 0
 
 
 def test_another_model_under_claudes_name_has_no_price(ask, model):
@@ -122,3 +129,68 @@ def test_the_model_servers_key_does_not_go_to_the_search_server(webtui, model, s
     )
     webtui("search", "widgets")
     assert KEY not in str(other.seen[0].headers)
+
+
+def test_only_the_loop_at_anthropic_is_cached_and_cached_tokens_are_priced(
+    webtui, site, search, anthropic, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    cached = {
+        "input_tokens": 100,
+        "output_tokens": 0,
+        "cache_read_input_tokens": 1000,
+        "cache_creation_input_tokens": 400,
+    }
+    anthropic.main(
+        says(call("web_fetch", url=site.serve("/", article("W", "Seats.")), prompt="seats"), usage=cached),
+        says("Fifty.", usage=cached),
+    )
+    usage = webtui("ask", "widgets", "--json").json["usage"][MAIN]
+    assert [each["cache_control"] for each in anthropic.main_requests] == [{"type": "ephemeral"}] * 2
+    assert "cache_control" not in anthropic.reader_requests[0]
+    assert (usage["input_tokens"], usage["cache_read_tokens"], usage["cost_usd"]) == (3000, 2000, 0.0028)
+
+
+def test_a_platform_that_refuses_caching_is_asked_without_it(webtui, search, anthropic, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    anthropic.main(
+        fails(400, "invalid_request_error", "cache_control: Extra inputs are not permitted"), says("So.")
+    )
+    assert webtui("ask", "widgets").code == 0
+    assert ["cache_control" in each for each in anthropic.main_requests] == [True, False]
+
+
+def test_the_workspace_goes_to_anthropic_and_neither_it_nor_caching_to_another_server(
+    webtui, search, anthropic, home, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    webtui("ask", "widgets")
+    home.configure(model={"base_url": anthropic.url("")})
+    webtui("ask", "widgets")
+    assert [seen.headers["anthropic-workspace-id"] for seen in anthropic.seen] == ["wrkspc_1", None]
+    assert "cache_control" not in anthropic.seen[1].json
+
+
+def test_vertex_is_told_that_search_is_a_beta(webtui, model, home, monkeypatch):
+    monkeypatch.setenv("CLOUD_ML_REGION", "global")
+    monkeypatch.setenv("ANTHROPIC_VERTEX_PROJECT_ID", "project")
+    home.configure(model={"provider": "vertex"}, search={"backends": "anthropic"})
+    webtui("search", "widgets")
+    assert model.seen[0].headers["anthropic-beta"] == "web-search-2025-03-05"
+
+
+@pytest.mark.parametrize(
+    ("words", "is_length"),
+    [("prompt is too long: 9000 tokens > 8000 maximum", True), ("messages.0: bad role", False)],
+)
+def test_only_a_400_about_length_gets_the_hint_about_length(ask, model, words, is_length):
+    model.reader(fails(400, "invalid_request_error", words))
+    assert ("reader_chars" in ask("--json").error["hint"]) == is_length
+
+
+def test_the_output_limit_is_a_setting(ask, model, home):
+    ask()
+    home.configure(model={"max_output_tokens": 300})
+    ask()
+    assert [each["max_tokens"] for each in model.reader_requests] == [16_000, 300]

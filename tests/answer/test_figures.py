@@ -1,0 +1,112 @@
+import random
+from datetime import date
+
+import pytest
+
+from webtui.answer.checks.claims import claimed_figures
+from webtui.answer.checks.figures import KnownFigures
+
+
+def marked(page, answer, of_one_page=False):
+    known = KnownFigures(page)
+    return [
+        answer[:end].split()[-1]
+        for figure, end in claimed_figures(answer, of_one_page)
+        if figure not in known
+    ]
+
+
+@pytest.mark.parametrize(
+    ("page", "claim"),
+    [
+        ("1,000", "1000"),
+        ("1000", "1,000"),
+        ("1 234 567", "1,234,567"),
+        ("10_000_000", "10 million"),
+        ("1.234,50 €", "€1,234.5"),
+        ("$20.00", "$20"),
+        ("$1.50", "1.5 dollars"),
+        ("2.5s", "2.50 seconds"),
+        ("1.5M", "1.5 million"),
+        ("128k", "128,000"),
+        ("500万", "5 million"),
+        ("five minutes", "5 minutes"),
+        ("Twenty-five", "25"),
+        ("a million", "1,000,000"),
+        ("３０秒", "30 s"),
+        ("v3.11.4", "3.11"),
+        ("Python 3.11", "Python 3"),
+        ("1\\. It is **5**", "5"),
+        ("ports 80,443,8080", "443"),
+        ("Oslo,120,340", "340"),
+        ("at 09:05", "9:05"),
+        ("0.25", ".25"),
+        ("2024-03-05T10:00", "March 5, 2024"),
+        ("5th of March 2024", "2024-03-05"),
+        ("05/03/2024", "5 Mar. 2024"),
+        ("Mar 5, 2024", "March 2024"),
+        ("Mar 5, 2024", "March 5"),
+        ("Mar 5, 2024", "2024"),
+        ("## 2024\n\nOn March 5 it was out", "5 March 2024"),
+        ("am 5. März 2024", "5 March 2024"),
+        ("2024年3月5日", "March 5, 2024"),
+        ("up to 30", "what you may 30 times"),
+        ("3.1.2024", "3.1.2024"),
+    ],
+)
+def test_another_spelling_is_the_same_figure(page, claim):
+    assert marked(page, f"It is {claim} [1].") == []
+
+
+@pytest.mark.parametrize(
+    ("page", "claim"),
+    [
+        ("50", "5"),
+        ("1,500", "500"),
+        ("1,500", "15"),
+        ("5.5", "55"),
+        ("5.5", "5"),
+        ("Python 3.10", "3.1"),
+        ("3.1", "3.10"),
+        ("3.11.4", "v3.11.5"),
+        ("$19.99", "$19"),
+        ("40%", "45%"),
+        ("5 billion", "5 million"),
+        ("the 5 March 2024, and 6 April", "6 March 2024"),
+        ("the 5 March 2024", "April 2024"),
+        ("2024-03-05", "2023-03-05"),
+        ("[a](https://a.test/77)", "77"),
+    ],
+)
+def test_a_figure_that_the_page_does_not_have_is_marked(page, claim):
+    assert len(marked(page, f"It is {claim} [1].")) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("It has 7 [1]. I guess 8. And 9.[2] Then 10", ["7", "9"]),
+        ("It has 7, e.g. 8 or approx. 9. [1] Then 10.", ["7", "8", "9"]),
+        ("It has 7\nseats [1].\n\n- 8\n- 9 [1]\n## 10\nSo [1].", ["7", "9"]),
+        ("| a | 7 |\n|---|---|\n| b | 8 [1] |\n| c | 9 |", ["8"]),
+        ("| a | b [1] |\n|---|---|\n| 1 | 8 |\n\n9", ["8"]),
+        ("7. One [1]\n8) Two [1]\n\n**9.** Step 4: (5) go [12]\n\n### 2.3 So [1]", []),
+        ("HTTP2, x86 and https://a.test/7 [1].", []),
+        ("It is **$7** or 8MB [1].", ["**$7**", "8MB"]),
+        (f"As of {date.today():%B %Y} it is so [1].", []),
+    ],
+)
+def test_only_the_figures_of_cited_sentences_count(answer, expected):
+    assert marked("Nothing.", answer) == expected
+
+
+def test_an_answer_about_one_page_needs_no_markers():
+    assert marked("Nothing.", "It has 7.", of_one_page=True) == ["7"]
+
+
+def test_whatever_a_page_says_is_found_on_it():
+    chance = random.Random(1)
+    pieces = [*"0123456789" * 2, *".,-/ %$", " ", " March ", " million", "2024", "000", "k", "年"]
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 10)))
+        assert marked(f"It is {text} so", f"It is {text} so", of_one_page=True) == [], text

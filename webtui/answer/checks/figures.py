@@ -1,0 +1,182 @@
+"""Numbers, versions, dates and prices, whatever their spelling.
+
+A spelling can mean several things ("1.000", "03/04/2025"). Two figures match when they share a meaning.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import accumulate
+
+from msgspec import Struct
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY, _YEAR = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d)", r"(?:1[5-9]|2[01])\d\d(?!\d|[.,]\d)"
+_NTH = r"(?:st|nd|rd|th|er|\.)?"
+_SCALES = {
+    **dict.fromkeys(("k", "thousand"), 10**3),
+    **dict.fromkeys(("m", "mn", "million"), 10**6),
+    **dict.fromkeys(("b", "bn", "billion"), 10**9),
+    **dict.fromkeys(("t", "trillion"), 10**12),
+    "hundred": 100,
+    "万": 10**4,
+    "亿": 10**8,
+    "億": 10**8,
+}
+_SCALE = rf"(?:[ \xa0]?(?P<scale>{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![a-z]))?"
+_GROUPED = r"\d{1,3}(?:[ \xa0\u202f\u2009'’_]\d{3}(?!\d))++(?:[.,]\d+)?"
+_FIGURE = re.compile(
+    r"(?=[\d.jfmasond])(?<!\d)(?:"
+    rf"(?P<y1>{_YEAR}|\d{{4}}(?=\.\d\d?\.\d))(?:[-/.]|[年년] ?)(?P<m1>1[0-2]|0?[1-9])"
+    rf"(?:(?:[-/.]|[月월] ?)(?P<d1>{_DAY})[日일]?|[月월])"
+    rf"|(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<y2>{_YEAR})"
+    rf"|(?P<d3>{_DAY}){_NTH}[\s-](?:of )?(?P<m3>{_MONTH})(?:,?[\s-](?P<y3>{_YEAR})|(?!\s\d))"
+    rf"|\b(?P<m4>{_MONTH})\s(?:(?P<d4>{_DAY})(?:st|nd|rd|th)?(?:,?\s{{1,2}}(?P<y4>{_YEAR}))?"
+    rf"|(?:of )?(?P<y5>{_YEAR}))"
+    rf"|(?P<number>{_GROUPED}|\d++(?:[.,]\d++)*+|(?<![^\s$(])\.\d+){_SCALE})",
+    re.IGNORECASE,
+)
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_CURRENCY = r"[$€£¥₹]|USD|EUR|GBP"
+_BEFORE_AN_AMOUNT = re.compile(rf"(?:{_CURRENCY})\s?\Z")
+_AFTER_AN_AMOUNT = re.compile(
+    rf"\s?(?:{_CURRENCY}|[%°×]|(?:percent|dollars|euros|seconds|minutes|hours|[kmµn]?[gmsx]|[kmgt]i?(?:b|hz))\b)",
+    re.IGNORECASE,
+)
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORD_VALUES = {
+    **{word: value for value, word in enumerate(_SMALL.split())},
+    **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "once": 1,
+    "twice": 2,
+    "dozen": 12,
+}
+_ANY_WORD = "|".join(_WORD_VALUES)
+_IN_WORDS = re.compile(rf"\b(?:({_ANY_WORD})(?:[ -]({_ANY_WORD}))?|a(?= [hmtb]))\b{_SCALE}")
+_DATE_IN_ANY_LANGUAGE = re.compile(
+    rf"(?<!\d)(?:({_DAY}){_NTH} (?:de )?)?(?<![^\W\d])[^\W\d]{{3,12}}\.? (?:de )?({_YEAR})"
+)
+_SOME_MONTH = "any"
+
+
+class Figure(Struct, frozen=True):
+    start: int
+    end: int
+    meanings: frozenset[str]
+    """Any of these on a page supports it."""
+    supports: frozenset[str]
+    """What a page says by saying it: 3.11.4 is also a 3.11, and a date has a year."""
+    dates: tuple[tuple[int | None, int, int | None], ...] = ()
+
+
+def figures(text: str) -> Iterator[Figure]:
+    for found in _FIGURE.finditer(text):
+        yield _number(found) if found["number"] else _date(found)
+
+
+class KnownFigures:
+    """All that a text can be taken to say in figures. It errs on the generous side, so marks stay rare."""
+
+    def __init__(self, text: str) -> None:
+        text = re.sub(r"\\(?=\W|_)|\]\([^()\s]*\)|[*`]", "", text)
+        self._known = known = set[str]()
+        for figure in figures(text):
+            known |= figure.supports
+        for found in _IN_WORDS.finditer(text.lower()):
+            values = [_WORD_VALUES[word] for word in found.group(1, 2) if word] or [1] * bool(found["scale"])
+            known.update(
+                map(str, values), [str(sum(values) * _SCALES.get(found["scale"], 1))] if values else []
+            )
+        # We know only the English months. In "5. März 2024" the day and the year can still be checked.
+        if not text.isascii() or not re.search(r"\bthe\b", text):
+            for day, year in _DATE_IN_ANY_LANGUAGE.findall(text):
+                known |= {_day(int(year), _SOME_MONTH, each) for each in (int(day or 0) or None, None)}
+
+    def __contains__(self, figure: Figure) -> bool:
+        return not self._known.isdisjoint(figure.meanings) or any(
+            _day(year, _SOME_MONTH, day) in self._known
+            or {_day(None, month, day) + "?", str(year)} <= self._known  # the year is in a heading
+            for year, month, day in figure.dates
+        )
+
+
+def _number(found: re.Match[str]) -> Figure:
+    written = "".join(str(unicodedata.digit(each, each)) for each in found["number"])
+    written = f"0{written}" if written.startswith(".") else written
+    start, end, scale = found.start(), found.end(), (found["scale"] or "").lower()
+    is_amount = bool(
+        scale
+        or _BEFORE_AN_AMOUNT.search(found.string, max(start - 4, 0), start)
+        or _AFTER_AN_AMOUNT.match(found.string, end)
+    )
+    values = _values(written, is_amount)
+    plain = set(values or [written])
+    scaled = {f"{(Decimal(value) * _SCALES[scale]).normalize():f}" for value in values if scale}
+    # Five billion is no five million, though a table "in millions" may say only 5.
+    supports = set(scaled) if scaled and len(scale) > 2 else plain | scaled
+    if written.count(".") > 1 or ("." in written and _follows_a_name(found)):  # a version
+        supports |= set(accumulate(written.split(".")[:4], "{}.{}".format))
+    is_one_number = _THOUSANDS.fullmatch(written) and found.string[start - 1 : start] != ","
+    if not is_one_number and len(pieces := re.split(r"[^\d.]", written)) > 1:  # a list, or a row of CSV
+        supports |= {value for piece in pieces for value in _values(piece, is_amount)}
+    return Figure(start, end, frozenset(plain | scaled), frozenset(supports))
+
+
+def _follows_a_name(found: re.Match[str]) -> bool:
+    return bool(
+        re.search(
+            r"(?:[A-Z]\w*[ /-]?|v|version )\Z", found.string[max(found.start() - 20, 0) : found.start()]
+        )
+    )
+
+
+def _values(written: str, is_amount: bool) -> list[str]:
+    """With a point or with a comma for decimals. Only an amount loses its last zeros: 3.10 is no 3.1."""
+    values = []
+    digits = re.sub(r"[^\d.,]", "", written)
+    for group, point in (",.", ".,"):
+        pattern = rf"(\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{point}](\d+))?"
+        if len(digits) < 60 and (found := re.fullmatch(pattern, digits)):
+            whole, fraction = found[1].replace(group, "").lstrip("0") or "0", found[2] or ""
+            if fraction == "000":  # a thousand, by the other convention
+                continue
+            fraction = fraction.rstrip("0") if is_amount or not fraction.strip("0") else fraction
+            values.append(f"{whole}.{fraction}" if fraction else whole)
+    return values
+
+
+def _date(found: re.Match[str]) -> Figure:
+    def number(*names: str) -> int | None:
+        return next((int(found[name]) for name in names if found[name]), None)
+
+    year, day = number("y1", "y2", "y3", "y4", "y5"), number("d1", "d3", "d4")
+    dates: list[tuple[int | None, int, int | None]]
+    if found["first"]:
+        first, second = int(found["first"]), int(found["second"])
+        dates = [(year, first, second), (year, second, first)]
+    else:
+        name = (found["m3"] or found["m4"] or "")[:3].lower()
+        dates = [(year, number("m1") or _MONTHS.index(name) + 1, day)]
+    parts = {str(int(each)) for each in re.findall(r"\d+", found[0])}
+    for _, month, day in dates:
+        parts |= {_day(year, month, None), _day(None, month, day) + ("" if year else "?")}
+    meanings = frozenset(_day(*each) for each in dates)
+    return Figure(
+        found.start(), found.start() + len(found[0].rstrip(".")), meanings, meanings | parts, tuple(dates)
+    )
+
+
+def _day(year: int | None, month: int | str, day: int | None) -> str:
+    return f"{year}-{month}-{day}"

@@ -1,0 +1,46 @@
+"""The quick depth: search, read, rank, and one call with no tools over the best passages."""
+
+from webtui.answer.findings import find
+from webtui.answer.follow_up import in_context
+from webtui.answer.written.material import passages_of
+from webtui.answer.written.named_pages import consult_named, named_urls
+from webtui.answer.written.page_model import answer_from_page, read
+from webtui.answer.written.prompts import ANSWER
+from webtui.answer.written.writer import Writer
+from webtui.core.answer import LOCAL, Answer
+from webtui.models.context import prompt_room, tokens_in
+
+SMALL_CONTEXT_TOKENS = 4096
+_LARGEST_PROMPT_TOKENS = 8000
+_TOKENS_FOR_HEADINGS = 350
+
+
+async def quick_answer(writer: Writer) -> Answer:
+    question, room = writer.question, passage_room(writer)
+    # No selection of passages can give a summary, so the reader goes through those pages first.
+    if len(question.urls) == 1 and question.wants_summary:
+        return await answer_from_page(writer, await read(writer, question.urls[0], "", "full"))
+    if question.urls and question.is_about_whole_page:
+        findings = await consult_named(writer)
+        if any(each.sources for each in findings):
+            return await writer.write(ANSWER, findings, writer.room)
+    left = writer.room_left(writer.main_request(writer.citing(ANSWER), room), room)
+    query = question.query if question.attachment else in_context(writer.inquiry, question.query).query
+    found = await find(writer.inquiry, query, passage_chars(left, query), urls=named_urls(writer))
+    if not found.sources and not question.attachment and not writer.inquiry.earlier_turns:
+        return Answer("The search found no results, so the model was not asked.", LOCAL)
+    if found.sources and not found.confident:
+        writer.journal.note("no passage matched the question well, so the model had only the closest")
+    return await writer.write(ANSWER, [passages_of(source) for source in found.sources], room)
+
+
+def passage_room(writer: Writer) -> int:
+    """The tokens of a prompt that holds passages. With no context size set, it fits a small local model."""
+    return min(prompt_room(writer.config.model, SMALL_CONTEXT_TOKENS), _LARGEST_PROMPT_TOKENS)
+
+
+def passage_chars(tokens: int, query: str) -> int:
+    """How many characters of passages to ask for. The pages are likely in the query's script."""
+    letters = "".join(filter(str.isalpha, query)) or "abc"
+    chars_per_token = min(len(letters) / tokens_in(letters), 2.7)
+    return round(max(tokens - _TOKENS_FOR_HEADINGS, tokens / 2) * chars_per_token)

@@ -1,0 +1,149 @@
+"""The models as one question uses them: each prompt fitted to the context, and each answer checked."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from webtui.answer.checks.checker import Checker
+from webtui.answer.checks.references import citations, links
+from webtui.answer.inquiry import Inquiry
+from webtui.answer.prose import masked
+from webtui.answer.question import Question
+from webtui.answer.written import prompts
+from webtui.answer.written.conversation import earlier_messages, piped
+from webtui.answer.written.material import Material, laid_out
+from webtui.answer.written.text_calls import is_a_call, may_become_a_call
+from webtui.core.answer import Answer
+from webtui.core.events import AnswerText
+from webtui.core.private import without_private_parts
+from webtui.core.text import one_line
+from webtui.core.url import absolute_url, parse_url
+from webtui.models.context import prompt_room, prompt_tokens
+from webtui.models.failures import CallFailed
+from webtui.models.messages import Message, ModelMessage, Request, UserMessage
+from webtui.models.service import Models
+
+_LEAST_ROOM_FOR_SOURCES = 100
+
+
+class Writer:
+    def __init__(self, inquiry: Inquiry, question: Question, models: Models, instructions: str) -> None:
+        self.inquiry, self.journal, self.question = inquiry, inquiry.journal, question
+        self.config = inquiry.config
+        self.checker = Checker(inquiry, question)
+        self.room = prompt_room(self.config.model)
+        """The tokens that a prompt may have."""
+        self.draft = ""
+        """The text that is being streamed, unchecked."""
+        self._models, self._instructions = models, instructions
+
+    async def call(self, request: Request, about: str = "", shown: bool = False) -> ModelMessage:
+        if shown:
+            await self.checker.catch_up()
+        reply = await self._models.reply(
+            self.config, self.journal, about or self.question.text, request, self._show if shown else None
+        )
+        if not reply.message.calls and is_a_call(reply.message.text):
+            message = f"{request.model} wrote a tool call as text."
+            raise CallFailed("tools" if request.tools else "declined", message, "Use another model.")
+        return reply.message
+
+    def main_request(
+        self, task: str, room: int, material: Sequence[Material] = (), is_last: bool = False
+    ) -> Request:
+        """The thread, the material, and then the question, where a server that cuts prompts spares it."""
+        system = prompts.main_system(task, self._instructions)
+        limit = f"\n\n(Sites allowed: {self.inquiry.domains}.)" if self.inquiry.domains else ""
+        asked = self.asked(room) + limit
+        return self.request("main", system, self.earlier(room), material, asked, room, is_last)
+
+    def request(
+        self,
+        role: Literal["main", "reader"],
+        system: str,
+        earlier: tuple[Message, ...],
+        material: Sequence[Material],
+        prompt: str,
+        room: int,
+        is_last: bool = False,
+    ) -> Request:
+        model = self.config.model.main if role == "main" else self.config.model.reader
+        if material := [each for each in material if self.is_allowed(each)]:
+            left = self.room_left(Request(role, model, system, (*earlier, UserMessage(prompt))), room)
+            text, was_cut = laid_out(material, left)
+            prompt = f"{text}\n\n{prompt}"
+            if was_cut:
+                self.journal.note(f"what was read had to be shortened to fit the context of {model}")
+        return Request(role, model, system, (*earlier, UserMessage(prompt)), is_last=is_last)
+
+    def room_left(self, request: Request, room: int) -> int:
+        if (left := room - prompt_tokens(request)) < _LEAST_ROOM_FOR_SOURCES:
+            message = f"The question and the instructions leave no room in the context of {request.model}."
+            raise CallFailed("length", message, "Shorten them, or raise model.context_tokens.")
+        return left
+
+    def earlier(self, room: int) -> tuple[Message, ...]:
+        return earlier_messages(self.inquiry.earlier_turns, room // 4)
+
+    def asked(self, room: int) -> str:
+        """The question, after any text that was piped in with it."""
+        if not self.question.attachment:
+            return self.question.text
+        text, left_out = piped(self.question.attachment, min(room, self.config.model.reader_chars) // 3)
+        if left_out:
+            self.journal.note("the middle of the piped text was left out, to fit the model's context")
+        return f"{text}\n\n{self.question.text}"
+
+    def query(self, written: str) -> str:
+        """A query that a model wrote, fit to send: the model has seen the piped text."""
+        if not self.question.attachment:
+            return written
+        query = one_line(without_private_parts(written, self.question.attachment))
+        self.journal.note(f'searched for "{query}"')
+        return query
+
+    def citing(self, task: str) -> str:
+        return f"{task}\n{prompts.citing(self.config.answer.max_quote_chars)}"
+
+    async def write(self, task: str, material: Sequence[Material], room: int) -> Answer:
+        """The last call, which has no tools."""
+        self.journal.progress(f"{self.config.model.main} is writing")
+        self.journal.list_sources(
+            source for each in material for source in each.sources if not source.reading
+        )
+        request = self.main_request(self.citing(task), room, material, is_last=True)
+        return await self.finish((await self.call(request, shown=True)).text)
+
+    async def finish(self, text: str) -> Answer:
+        """Check the main model's answer, and settle what stands in Sources."""
+        inquiry, journal = self.inquiry, self.journal
+        inquiry.tried()
+        await self.checker.catch_up()
+        mask = masked(text)
+        inquiry.skip_numbers(n for _, numbers in citations(mask) for n in numbers)
+        results = {url.address: url for url in map(parse_url, journal.hits or ())}
+        linked = [url.address for _, target in links(mask) if (url := absolute_url(target))]
+        relied_on = [results[address] for address in linked if address in results]
+        if not relied_on and not inquiry.sources:  # it answered from the results alone
+            relied_on = list(results.values())
+        journal.list_sources(inquiry.sources.get(each.n, each) for each in map(inquiry.unread, relied_on))
+
+        answer = self.checker.answer(text, self.config.model.main)
+        if not journal.sources and inquiry.earlier_turns:
+            journal.list_sources(inquiry.earlier_turns[-1].sources)
+        if all(source.status == "failed" for source in journal.sources.values()):
+            journal.note("no page was read: this answer comes from the model's own knowledge")
+        return answer
+
+    def clear(self) -> None:
+        """Take back what was streamed: it was not the answer."""
+        self._show("")
+
+    def _show(self, text: str) -> None:
+        self.draft = "" if may_become_a_call(text) else text
+        if (checked := self.checker.partial_text(self.draft)) or not self.draft:
+            self.journal.emit(AnswerText(checked))
+
+    def is_allowed(self, material: Material) -> bool:
+        """A site can be denied after it was read."""
+        read = (source for source in material.sources if source.reading)
+        return not any(self.inquiry.gate.refusal(parse_url(source.url)) for source in read)

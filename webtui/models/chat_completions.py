@@ -1,0 +1,235 @@
+"""OpenAI's Chat Completions: at OpenAI, or on Ollama, llama.cpp, OpenRouter and the like."""
+
+import json
+import logging
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import openai
+from msgspec import Struct
+
+from webtui.config.schema import ModelConfig
+from webtui.core.answer import Usage
+from webtui.core.errors import ModelFailed
+from webtui.core.secrets import secret
+from webtui.core.url import parse_url
+from webtui.models import failures
+from webtui.models.failures import CallFailed
+from webtui.models.http import NO_KEY, http_client
+from webtui.models.messages import Ending, Message, ModelMessage, Reply, Request, ToolCall, ToolResults
+from webtui.models.providers import key_from
+
+Json = dict[str, Any]
+
+OPENAI_URL = "https://api.openai.com/v1"
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("stop", "tool_calls", "function_call", "eos"), "done"),
+    "length": "output_limit",
+    "content_filter": "declined",
+}
+
+# The SDK's warnings would land on the app's screen.
+logging.getLogger("openai").addHandler(logging.NullHandler())
+
+
+def connect(config: ModelConfig) -> "ChatCompletions":
+    if config.base_url:
+        url = parse_url(config.base_url)
+        # People paste the server's bare address, or the whole endpoint.
+        address = url.address.rstrip("/").removesuffix("/chat/completions")
+        address += "" if url.path.strip("/") else "/v1"
+        key = key_from(config.api_key_env) or NO_KEY
+    elif secret("OPENAI_BASE_URL").rstrip("/") in ("", OPENAI_URL):
+        address, key = OPENAI_URL, key_from(config.api_key_env or "OPENAI_API_KEY") or NO_KEY
+    else:  # the key may be that server's or OpenAI's, so it goes to neither
+        message = "OPENAI_BASE_URL is set, but only the config chooses a model server."
+        raise CallFailed("setup", message, "Put it in model.base_url, or unset it to use OpenAI.")
+    client = openai.AsyncOpenAI(
+        api_key=key,
+        base_url=address,
+        max_retries=0,
+        http_client=http_client(key if config.base_url else None),
+    )
+    return ChatCompletions(client)
+
+
+class ChatCompletions:
+    def __init__(self, client: openai.AsyncOpenAI) -> None:
+        self._client = client
+        self._completions = client.chat.completions  # this loads more of the SDK
+        # OpenAI's reasoning models refuse the old name, and Ollama and LM Studio know no other.
+        self._limit_name = (
+            "max_completion_tokens" if client.base_url.host == "api.openai.com" else "max_tokens"
+        )
+
+    async def send(self, request: Request, on_piece: Callable[[str], object]) -> Reply:
+        fields, turn = self._fields(request), _StreamedTurn()
+        try:
+            # The SDK's own accumulator raises on a tool call that has no index.
+            async with await self._completions.create(stream=True, **fields) as stream:
+                async for chunk in stream:
+                    if piece := turn.add(chunk.to_dict(warnings=False)):
+                        on_piece(piece)
+            reply = turn.reply()
+        except Exception as error:  # a faulty stream surfaces as anything from JSONDecodeError to KeyError
+            if "max_tokens" in fields and "max_completion_tokens" in str(error):
+                self._limit_name = "max_completion_tokens"
+                return await self.send(request, on_piece)
+            raise self._explained(request, error) from error
+        if not turn.chunks:
+            raise failures.malformed(request, str(self._client.base_url), "it holds no events")
+        if reply.stop_reason in ("", "error"):
+            raise failures.ended_early(request)
+        return reply
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _fields(self, request: Request) -> Json:
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        functions = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in request.tools
+        ]
+        fields = {
+            "model": request.model,
+            "messages": [
+                *system,
+                *(each for message in request.messages for each in _wire_messages(message)),
+            ],
+            "tools": [{"type": "function", "function": function} for function in functions],
+            "stream_options": {"include_usage": True},
+            self._limit_name: request.max_output_tokens,
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def _explained(self, request: Request, error: Exception) -> ModelFailed:
+        server = str(self._client.base_url)
+        if isinstance(error, openai.APIConnectionError):
+            return failures.unreachable(request, server, error)
+        if not isinstance(error, openai.APIError):
+            return failures.malformed(request, server, error)
+        body: Any = error.body[0] if isinstance(error.body, list) and error.body else error.body
+        body = body.get("error", body) if isinstance(body, dict) else body
+        body = body if isinstance(body, dict) else {"message": body}
+        code, words = body.get("code"), str(body.get("message") or error.message)
+        words += f" [{code}]" if code and isinstance(code, str) else ""
+        if isinstance(error, openai.APIStatusError):
+            return failures.refused(request, server, error.status_code, words, error.response.headers)
+        return failures.refused(
+            request, server, code if isinstance(code, int) else failures.IN_A_STREAM, words, {}
+        )
+
+
+def _wire_messages(message: Message) -> list[Json]:
+    if isinstance(message, ModelMessage):
+        return [{"role": "assistant", "content": message.text or None, **(message.native or {})}]
+    if isinstance(message, ToolResults):
+        return [
+            {"role": "tool", "tool_call_id": each.call_id, "content": each.text} for each in message.results
+        ]
+    return [{"role": "user", "content": message.text}]
+
+
+class _StreamedCall(Struct):
+    id: str
+    index: int | None
+    name: str = ""
+    arguments: str = ""
+    extra_content: object = None
+    """Gemini's signature, which it wants back."""
+
+    def parsed(self) -> object:
+        try:
+            return json.loads(self.arguments.strip() or "{}")
+        except ValueError:
+            return self.arguments
+
+    def wire(self) -> Json:
+        # Servers parse the arguments of earlier turns, and refuse a conversation that holds broken ones.
+        is_whole = self.arguments.strip() and isinstance(self.parsed(), dict)
+        function = {"name": self.name, "arguments": self.arguments if is_whole else "{}"}
+        extra = {"extra_content": self.extra_content} if self.extra_content else {}
+        return {"id": self.id, "type": "function", "function": function, **extra}
+
+
+class _StreamedTurn:
+    """Puts a reply together from its chunks, however the server cut it up."""
+
+    def __init__(self) -> None:
+        self.chunks = 0
+        self._text: list[str] = []
+        self._calls: list[_StreamedCall] = []
+        self._reasoning: list[str] = []
+        self._reasoning_details: list[Json] = []
+        self._usage: Json = {}
+        self._model = self._finish_reason = ""
+        self._refused = False
+
+    def add(self, chunk: Json) -> str:
+        """Returns the text that it adds."""
+        self.chunks += 1
+        self._usage = chunk.get("usage") or self._usage
+        self._model = chunk.get("model") or self._model
+        choice = (chunk.get("choices") or [{}])[0]
+        self._finish_reason = choice.get("finish_reason") or self._finish_reason
+        delta = choice.get("delta") or {}
+        self._refused |= bool(delta.get("refusal"))
+        for fragment in delta.get("tool_calls") or ():
+            self._add_to_call(fragment)
+        for detail in delta.get("reasoning_details") or ():
+            self._add_reasoning_detail(detail)
+        self._reasoning.append(delta.get("reasoning_content") or "")
+        content = delta.get("content") or ""
+        if isinstance(content, list):  # typed parts, of which reasoning is one
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        self._text.append(content)
+        return self._text[-1]
+
+    def reply(self) -> Reply:
+        native = {
+            "tool_calls": [call.wire() for call in self._calls],
+            "reasoning_details": self._reasoning_details,
+            "reasoning_content": "".join(self._reasoning),
+        }
+        message = ModelMessage(
+            "".join(self._text),
+            tuple(ToolCall(call.id, call.name, call.parsed()) for call in self._calls),
+            {name: value for name, value in native.items() if value},
+        )
+        usage = Usage(
+            self._usage.get("prompt_tokens") or 0,
+            self._usage.get("completion_tokens") or 0,
+            cache_read_tokens=(self._usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+        )
+        ending = "declined" if self._refused else _ENDINGS.get(self._finish_reason, "other")
+        return Reply(message, ending, self._finish_reason, usage if usage.input_tokens else None, self._model)
+
+    def _add_to_call(self, fragment: Json) -> None:
+        function = fragment.get("function") or {}
+        call = self._call_for(fragment.get("id"), fragment.get("index"), function.get("name"))
+        arguments = function.get("arguments") or ""
+        call.name = call.name or function.get("name") or ""
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call.extra_content = fragment.get("extra_content") or call.extra_content
+
+    def _call_for(self, call_id: str | None, index: int | None, name: str | None) -> _StreamedCall:
+        """The latest call with that id and index, as far as they are given, or else a new one."""
+        for call in reversed(self._calls):
+            if (not call_id or call.id == call_id) and (index is None or call.index in (index, None)):
+                # With no id to tell them apart, a name after whole arguments starts the next call.
+                if call_id or not (name and call.arguments and isinstance(call.parsed(), dict)):
+                    return call
+                break
+        self._calls.append(_StreamedCall(call_id or f"call_{secrets.token_hex(6)}", index))
+        return self._calls[-1]
+
+    def _add_reasoning_detail(self, detail: Json) -> None:
+        """OpenRouter streams one signed text in pieces, and takes it back only whole."""
+        last = self._reasoning_details[-1] if self._reasoning_details else {}
+        if last.get("type") == detail.get("type") == "reasoning.text":
+            text = (last.get("text") or "") + (detail.get("text") or "")
+            last |= {name: value for name, value in detail.items() if not last.get(name)} | {"text": text}
+        else:
+            self._reasoning_details.append(detail)

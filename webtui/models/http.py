@@ -1,0 +1,55 @@
+"""The HTTP client that an SDK is given: webtui's proxy and certificates, and no stray credentials."""
+
+import httpx2
+
+from webtui.core.errors import TlsError
+from webtui.core.url import parse_url
+from webtui.models.failures import CallFailed
+from webtui.network.certificates import tls_context
+from webtui.network.proxies import proxy_for
+
+NO_KEY = "none"
+"""Given no key at all, an SDK sends the user's own to whatever server it is pointed at."""
+_PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+
+
+def http_client(only_key: str | None, *protocol_headers: str) -> httpx2.AsyncClient:
+    """With `only_key`, a request carries no other credentials.
+
+    The SDKs add custom headers and account ids from the environment, whichever server they talk to.
+    """
+
+    async def restrict(request: httpx2.Request) -> None:
+        for name, value in list(request.headers.items()):
+            if name not in (*_PLAIN_HEADERS, *protocol_headers) and value != only_key:
+                del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {only_key}"
+
+    return httpx2.AsyncClient(
+        transport=_ByProxy(),
+        event_hooks={"request": [restrict] if only_key else []},
+        timeout=httpx2.Timeout(None, connect=10),  # the call as a whole has a deadline
+        trust_env=False,
+    )
+
+
+class _ByProxy(httpx2.AsyncBaseTransport):
+    """Chooses the proxy for each request, since only the SDK knows its server's address."""
+
+    def __init__(self) -> None:
+        try:
+            self._tls = tls_context()
+        except TlsError as error:
+            raise CallFailed("setup", str(error), error.failure.advice) from error
+        self._transports: dict[str | None, httpx2.AsyncHTTPTransport] = {}
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        found = proxy_for(parse_url(str(request.url)))
+        proxy = found.url_with_credentials if found else None
+        if proxy not in self._transports:
+            self._transports[proxy] = httpx2.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
+        return await self._transports[proxy].handle_async_request(request)
+
+    async def aclose(self) -> None:
+        for transport in self._transports.values():
+            await transport.aclose()
