@@ -50,7 +50,7 @@ port="$(free_port)"
 export LLAMA_URL="http://127.0.0.1:$port" LLAMA_KEY="only-for-tests"
 # A small context keeps a rambling reply short, and is easy to overflow on purpose.
 "$folder/server/bin/llama-server" --model "$folder/model.gguf" --host 127.0.0.1 --port "$port" \
-  --api-key "$LLAMA_KEY" --offline --no-ui --ctx-size 1024 --parallel 1 --threads 1 --temp 0 \
+  --api-key "$LLAMA_KEY" --offline --no-ui --ctx-size 2048 --parallel 1 --threads 1 --temp 0 \
   >"$folder/server.log" 2>&1 &
 server=$!
 trap 'kill "$server" 2>/dev/null && wait "$server" || true' EXIT
