@@ -85,6 +85,7 @@ def test_a_remembered_redirect_does_not_leave_its_page_without_the_cookie(webtui
     headers = {"Cache-Control": control}
     site.route("/b", lambda e: e.reply(PAGE, 200 if e.seen.headers["Cookie"] else 403, headers=headers))
     assert webtui("fetch", url).code == webtui("fetch", url).code == 0
+    assert site.paths == ["/", "/b"] * 2
 
 
 @pytest.mark.parametrize(

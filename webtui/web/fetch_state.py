@@ -24,6 +24,8 @@ class FetchState(Struct):
     """The URLs by which the present page passed the rules."""
     retried: bool = False
     cookies: Cookies = field(default_factory=Cookies)
+    skipped_cookies: bool = False
+    """A redirect came from the cache, and so without the cookies that it sets."""
     detours: dict[str, Hop] = {}
     """Temporary redirects by cache key. They are remembered only if they lead to a page."""
 

@@ -26,7 +26,7 @@ from webtui.core.url import Url
 from webtui.store.library import Library
 from webtui.web.client import MAX_REDIRECTS, GatedClient, is_same_site
 from webtui.web.fetching import FetchedPage, route_of, with_notes
-from webtui.web.hops import Hops
+from webtui.web.hops import CookiesNeeded, Hops
 from webtui.web.readers.plain import PlainReader, Redirect
 from webtui.web.readers.site_reader import ReaderTools
 from webtui.web.readers.sites import reader_for
@@ -55,7 +55,7 @@ class Fetcher:
     async def fetch(self, client: GatedClient, url: Url) -> FetchedPage:
         state = client.state
         try:
-            page = await self._follow(client, url)
+            page = await self._follow_with_cookies(client, url)
         except FetchError as error:
             if not (copy := await self._tavily.read(client, url, error)):
                 raise
@@ -65,6 +65,15 @@ class Fetcher:
         if page.document.via:
             state.trace("via", page.url, via=page.document.via)
         return replace(page, barred=page.barred or reader_for(page.url).barred)
+
+    async def _follow_with_cookies(self, client: GatedClient, url: Url) -> FetchedPage:
+        state = client.state
+        try:
+            return await self._follow(client, url)
+        except CookiesNeeded:
+            state.options = replace(state.options, cache_use="revalidate")
+            state.typed, state.skipped_cookies = state.options.typed, False
+        return await self._follow(client, url)
 
     async def _follow(self, client: GatedClient, given: Url) -> FetchedPage:
         state = client.state
@@ -115,7 +124,7 @@ class Fetcher:
         if isinstance(arrived, Redirect):
             return (arrived.is_temporary and await self._recall(client, url)) or arrived
         age = time.time() - arrived.fetched_at
-        if arrived.must_revalidate or not 0 <= age < self._settings().config.cache.ttl_seconds:
+        if not 0 <= age < self._settings().config.cache.ttl_seconds:
             state.journal.note(f"offline: {url.address} is a copy from {duration(age)} ago")
         return arrived
 

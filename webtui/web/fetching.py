@@ -41,7 +41,6 @@ class FetchedPage(Struct, frozen=True):
     """False when the site said `no-store`."""
     barred: str = ""
     """Why the page may never enter the library, even on request."""
-    must_revalidate: bool = False
 
     @property
     def indexable(self) -> bool:

@@ -23,6 +23,10 @@ _DETOUR = " detour"
 """Ends the key of a temporary redirect, which is kept beside the URL's page and not in its place."""
 
 
+class CookiesNeeded(Exception):
+    """The cache knew the first redirects of a chain, but the rest needs the cookies that they set."""
+
+
 class Hops:
     def __init__(self, settings: CurrentSettings, transport: Transport, cache: Cache) -> None:
         self._settings, self._transport, self._cache = settings, transport, cache
@@ -54,13 +58,9 @@ class Hops:
             self._under_way.pop(name).set_result(ending)
 
     async def remember_detours(self, state: FetchState, page: FetchedPage) -> None:
-        """The temporary redirects of a fetch that ended in `page`. They last no longer than it does."""
+        """The temporary redirects of a fetch that ended in `page`."""
         for key, hop in state.detours.items():
-            kept = replace(
-                hop,
-                storable=hop.storable and page.storable,
-                must_revalidate=hop.must_revalidate or page.must_revalidate,
-            )
+            kept = replace(hop, storable=hop.storable and page.storable)
             await _with_note(state, partial(self._cache.put, key + _DETOUR, kept))
 
     async def _take_alone(self, state: FetchState, request: Request, public_only: bool) -> Hop:
@@ -77,9 +77,12 @@ class Hops:
             if state.offline or (fresh and use == "normal"):
                 cache = "hit" if fresh else "stale"
                 state.trace("hop", url, **_facts(latest), cache=cache, age_seconds=round(age))
+                state.skipped_cookies |= latest.sets_cookies and bool(latest.location)
                 return replace(latest, cached=True)
         if state.offline:
             raise Offline(f"{url.address} is not in the cache or the library.", "", remedy=Remedy.GO_ONLINE)
+        if state.skipped_cookies and request.is_page:
+            raise CookiesNeeded
         return await self._from_network(state, request, public_only, known)
 
     async def _from_network(

@@ -65,16 +65,7 @@ class PlainReader:
         # The library knows a page by its URL without the fragment.
         is_one_view = hop.document.via == "browser" and route_of(url) not in ("", "/")
         barred = "it is one view of an application" if is_one_view else ""
-        return FetchedPage(
-            url,
-            hop.document,
-            hop.cached,
-            hop.fetched_at,
-            hop.private,
-            hop.storable,
-            barred,
-            hop.must_revalidate,
-        )
+        return FetchedPage(url, hop.document, hop.cached, hop.fetched_at, hop.private, hop.storable, barred)
 
     async def _digest(self, client: GatedClient, url: Url, response: Hop) -> Hop:
         """What the cache keeps of a response: its text, or where it leads."""
