@@ -49,7 +49,7 @@ class Rendering:
     async def _document(self, converter: Converter, rendered: Rendered) -> Document:
         url, html = self._url, rendered.html.encode(errors="replace")
         base = absolute_url(rendered.url) or url  # a script may have changed what its links are relative to
-        notes = rendered.notes
+        notes = tuple(note.replace(rendered.url, "the page", 1) for note in rendered.notes)
         if self._refusals:
             refused = counted(len(self._refusals), "request")
             notes += (f"parts may be missing, with {refused} of its scripts refused. {self._refusals[0]}",)
