@@ -14,8 +14,8 @@ def test_the_flag_reaches_the_app(webtui, monkeypatch, arguments):
     assert given == [True]
 
 
-def test_the_flag_before_another_command_is_refused_and_not_ignored(webtui, search):
-    assert webtui("--offline", "ask", "widgets").code == 2
+def test_the_flag_before_another_command_is_not_ignored(webtui, search):
+    assert webtui("--offline", "ask", "widgets").code == 0
     assert search.seen == []
 
 

@@ -170,3 +170,5 @@ async def test_one_key_renders_a_page_that_needs_its_scripts(open_app, home, sit
         await user.sees("Press E to read it with your browser.")
         await user.press("E")
         await user.sees("A widget holds 50 seats.", "via browser")
+        await user.press("t")
+        await user.sees("via: rendered in your browser")

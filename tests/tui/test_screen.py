@@ -73,14 +73,17 @@ async def test_sources_lead_with_the_cited_and_unfold_with_the_focus(open_app):
         await user.sees("via api · 2014-03-09", f"Also read: first.test, {LONG_SITE} · 1 failed")
 
 
-async def test_the_trace_says_how_a_page_was_got(open_app):
-    turn = finished_turn()
-    source = turn.sources[0]
-    reading = replace(source.reading, document=replace(source.reading.document, via="browser"))
+async def test_an_excerpts_quote_is_never_looked_for_in_another_excerpt(open_app):
+    page = "Absent.\n\n## 1. Files\n\nThe second one."
+    text = "a [1]\n\n> Other, see [1].\n\nb [1]\n\n> 1. Files\n\nc [1]\n\n> The second one. Absent. 1 Files."
+    quotes = tuple(
+        Quote(words, 1, True, page.index(words)) for words in ("Absent.", "1. Files", "The second one.")
+    )
     async with open_app() as user:
-        await user.replay(replace(turn, sources=(replace(source, reading=reading),)))
-        await user.press("t")
-        await user.sees("via: rendered in your browser")
+        await user.replay(turn_with(text, read(1, "a.test", page), by=LOCAL, quotes=quotes))
+        assert user.painted("quote") == "FilesThe second one."
+        await user.press("enter")
+        assert user.painted("quote") == "Absent."
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The answer to one turn, with its quotes highlighted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from webtui.core.answer import Quote, Usage
 from webtui.core.events import SubQuestion
@@ -71,15 +72,36 @@ class AnswerPane(Viewer):
         if not job.answer:
             return
         start = self.document.block_at(self.document.source.markdown.rfind(job.text)).start
+        if job.has_excerpts:
+            yield from self._place_excerpts(job.answer.quotes, start)
+            return
         for quote in job.answer.quotes:
-            if job.has_excerpts:  # the section's title, above the excerpt, may hold the same words
-                links = links_from(self.document, Place(start.chunk, start.at - 1), 1)
-                start = next((link.stretch.end for link in links if link.target == quote.source), start)
-            whole = job.has_excerpts and self.document.find_quote(quote.sentence, start)
-            if stretch := whole or self.document.find_quote(quote.text, start):
-                # A model's quotation stands inside a sentence of the model's own.
-                yield self.document.whole_sentences(stretch) if job.has_excerpts else stretch, quote
+            if stretch := self.document.find_quote(quote.text, start):
+                yield stretch, quote
                 start = stretch.end
+
+    def _place_excerpts(self, quotes: Sequence[Quote], start: Place) -> Iterator[tuple[Stretch, Quote]]:
+        """Each is looked for between its label and the next, since other excerpts may have its words."""
+        document = self.document
+        labels = [
+            link
+            for link in links_from(document, Place(start.chunk, start.at - 1), 1)
+            if isinstance(link.target, int) and not document.is_indented(link.stretch.start)
+        ]
+        remaining = zip_longest(labels, (label.stretch.start for label in labels[1:]))
+        for quote in quotes:
+            for label, end in remaining:
+                if label.target == quote.source:
+                    after = label.stretch.end
+                    found = document.find_quote(quote.sentence, after) or document.find_quote(
+                        quote.text, after
+                    )
+                    is_inside = found and (end is None or found.start < end)
+                    yield (
+                        document.whole_sentences(found) if found and is_inside else Stretch(after, after),
+                        quote,
+                    )
+                    break
 
 
 def _troubles(job: JobState, keymap: Keymap) -> Iterator[str]:

@@ -9,19 +9,12 @@ from textual import events
 from textual.strip import Strip
 
 from webtui.core.answer import Source
-from webtui.core.page import Via
 from webtui.core.text import duration, rounded
 from webtui.render.flow import Span, cells
 from webtui.tui.panes.lists import short_url, site_of
 from webtui.tui.widgets.painted import span
 from webtui.tui.widgets.rows import Entry, Rows
 
-VIA: dict[Via, str] = {
-    "api": "the site's API",
-    "markdown": "the page's markdown twin",
-    "tavily": "Tavily's copy",
-    "browser": "rendered in your browser",
-}
 _EMPTY = "The pages behind an answer are listed here."
 _DOT = span(" · ", "muted")
 _ROW_MARGINS = 3
@@ -110,6 +103,8 @@ def _facts(source: Source) -> list[Span]:
     age = time.time() - (source.fetched_at or time.time())
     freshness = f"cached {duration(age)}" if source.cached else "live" if age < 60 else f"{duration(age)} ago"
     share = f"read {rounded(reading.chars_read)} of {rounded(reading.chars_total)}"
+    if reading.chars_total and not reading.chars_read:  # its passages have yet to be chosen
+        share = "fetched"
     return [span(share, "muted"), *_remarks(source), span(freshness, "muted"), span(kind, "muted")]
 
 

@@ -7,7 +7,6 @@ from webtui.core.markdown import fenced
 from webtui.core.outcome import Step
 from webtui.tui.job_state import JobState
 from webtui.tui.panes.lists import short_url
-from webtui.tui.panes.sources import VIA
 from webtui.tui.panes.wording import as_text
 from webtui.tui.viewer.document import LazyDocument
 from webtui.tui.viewer.notice import Notice
@@ -16,7 +15,16 @@ from webtui.tui.viewer.viewer import LinkOpener, Viewer
 from webtui.tui.widgets.painted import span
 
 _EMPTY = "How each page is read appears here: the rule, each hop, the cache, and what a model was given."
+_VIA = {
+    "api": "the site's API",
+    "markdown": "the page's markdown twin",
+    "tavily": "Tavily's copy",
+    "browser": "rendered in your browser",
+}
 _WORDING = {
+    "pages": "pages: {}",
+    "requests": "requests made: {}",
+    "refused": "refused: {}",
     "ms": "{} ms",
     "bytes": "{:,} bytes",
     "chars": "{:,} characters",
@@ -35,7 +43,9 @@ _WORDING = {
     "since": "past {}",
     "terms": "terms “{}”",
     **dict.fromkeys(("status", "content_type", "effect", "reason", "mode", "backend", "change"), "{}"),
-    **dict.fromkeys(("url", "role", "model", "code", "message", "error", "proxy", "protocol"), "{}"),
+    **dict.fromkeys(
+        ("url", "role", "model", "code", "message", "error", "proxy", "protocol", "sub_questions"), "{}"
+    ),
 }
 
 
@@ -73,8 +83,6 @@ def _sections(job: JobState) -> Iterator[str]:
     for about, lines in groups.items():
         source = job.source_for(about)
         yield f"### {as_text(f'[{source.n}] {short_url(about)}' if source else short_url(about))}"
-        if source and source.reading and (via := source.reading.document.via):
-            lines.append(f"- **via:** {VIA[via]}")
         yield "\n".join(lines)
     if job.notes:
         yield "### Notes"
@@ -85,6 +93,10 @@ def _sections(job: JobState) -> Iterator[str]:
 def _fact(step: Step, name: str, value: Any) -> str:
     if name == "server_markdown":
         return "the server sent markdown" if value else ""
+    if name == "via":
+        return _VIA.get(value, value)
+    if name == "confident":
+        return "a good match" if value else "a weak match"
     if (name, value) == ("cost_usd", "unknown"):
         return "price unknown"
     if value in ("", "any site") or (name == "url" and value == step.about.partition("#")[0]):

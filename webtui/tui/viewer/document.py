@@ -118,13 +118,20 @@ class LazyDocument:
 
     def find_quote(self, quote: str, start: Place) -> Stretch | None:
         """The quote's words at or soon after `start`, whatever their spacing and punctuation."""
-        words = re.findall(r"[^\W_]+", quote)[:_LONGEST_QUOTE]
+        # A list's numbers are drawn in the margin, and are no part of the text.
+        words = re.findall(r"[^\W_]+", re.sub(r"^\d+[.)] (?=\W*\w)", "", quote))[:_LONGEST_QUOTE]
         ending = re.escape(re.split(r"[^\W_]", quote)[-1])
         pattern = re.compile(r"[\W_]*".join(words) + f"(?:{ending})?", re.IGNORECASE)
         for index, at in (start, (start.chunk + 1, 0)):
             if words and self.has(index) and (match := pattern.search(self.flow(index).text, at)):
                 return Stretch.within(index, *match.span())
         return None
+
+    def is_indented(self, place: Place) -> bool:
+        """Whether it is inside a block quote or a list."""
+        return any(
+            block.margin for block in self.flow(place.chunk).blocks if block.start <= place.at < block.end
+        )
 
     def whole_sentences(self, stretch: Stretch) -> Stretch:
         """Widen a stretch within one chunk. A line of code and a table's cell count as sentences."""
