@@ -4,10 +4,9 @@ import asyncio
 
 import pytest
 
-from tests.support.model import says
+from tests.support.model import Researcher, says
 from tests.support.servers import Site, article
 from tests.tui.user import QUESTION
-from webtui.core.events import Plan, SubQuestion
 
 
 @pytest.mark.parametrize("typed", ["{}", " <{}> ", "{}."])
@@ -96,25 +95,27 @@ async def test_the_model_can_be_switched_off_and_on(open_app, manual, model):
 
 
 async def test_a_quick_answer_is_one_call(open_app, manual, model):
-    model.main(says("Thirty seconds [1]."))
+    model.reader(says("Thirty seconds [1]."))
     async with open_app() as user:
         await user.press("f7", "f7")
         await user.sees("depth: quick")
         await user.ask()
         await user.sees("Thirty seconds [1].")
-    [request] = model.main_requests
-    assert not request.get("tools")
+    assert len(model.seen) == 1 and model.main_requests == []
 
 
-async def test_a_plan_shows_its_progress_and_what_was_left_undone(open_app, search):
-    search.route("/search", lambda exchange: exchange.stall())
-    async with open_app(QUESTION) as user:
-        await user.sees("Searching")
-        turn = user.app.main.session.turn
-        turn.apply(Plan((SubQuestion("Price", "done"), SubQuestion("Speed", "running"))))
-        await user.sees("1 of 2 researched", "✓ Price", "◌ Speed")
+async def test_a_deep_run_shows_its_plan_and_keeps_its_findings_when_cancelled(
+    open_app, home, manual, started
+):
+    model = started(Researcher("widget timeout", "widget colour"))
+    model.route("findings", says("- It waits thirty seconds [1]."), lambda exchange: exchange.stall())
+    home.configure(model={"base_url": model.url("")}, answer={"depth": "deep"})
+    async with open_app("compare widgets") as user:
+        await user.sees("depth: deep", "1 of 2 researched", "✓ widget", "◌ widget")
         await user.press("escape")
-        await user.sees("Interrupted.", "✓ Price", "· Speed")
+        await user.sees("Interrupted. What it had found is below.", "It waits thirty seconds [1].")
+        await user.press("enter")
+        await user.sees("closest passage")
 
 
 async def test_the_rankers_download_is_announced_and_can_be_cancelled(open_app, manual, started, monkeypatch):

@@ -111,4 +111,4 @@ async def test_a_turn_whose_page_was_dropped_keeps_its_answer_and_passage(open_a
         await user.press("enter")
         await user.sees("dropped")
         assert user.painted("quote") == "The default timeout is thirty seconds."
-        assert "Filler paragraph number 0" not in user.panes.page.document.source.markdown
+        assert len(user.panes.page.document.source.markdown) < user.panes.visit.reading.chars_total / 2

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 References = dict[str, Any]
 
 _CITATION = re.compile(r"\[(\d{1,3})\]")
-_WARNING_MARK = re.compile(r"(\(⚠[^()]*\)?|⚠)")
+_WARNING_MARK = re.compile(r"(\(⚠[^()]*\)?|⚠.*)")
 _DEFINITION = re.compile(r"\n {0,3}(\[[^\[\]\n]{1,200}\]:[ \t]*\S[^\n]{0,2000})")
 _MOST_DEFINITIONS = 2000
 _NOTHING_TO_SHOW = re.compile(r"(?:\s+|^\[[^\[\]\n]+\]: ?[^\s<()]+$)*+", re.MULTILINE)
