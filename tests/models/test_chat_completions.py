@@ -1,17 +1,21 @@
 """Each server's ways, through the real SDK."""
 
 import json
+import os
+import re
 import ssl
 
 import pytest
 import trustme
 
 from tests.support.chat import CHAT_MODEL, calling, chunk, refuses, sends, stream, streams
+from tests.support.home import run_process
 from tests.support.model import STREAM_START, Model, prompt
 from tests.support.servers import Site, article
 from tests.support.waiting import until
 from webtui.core.events import AnswerText
 from webtui.engine.requests import Ask
+from webtui.models.reasoning import without_reasoning
 
 KEY = "sk-the-users-own-key"
 QUESTION = "How many seats does a widget hold?"
@@ -154,9 +158,11 @@ def test_reasoning_is_no_part_of_the_answer(ask_page, chat, deltas):
     assert ask_page().json["answer"]["text"] == "Fifty."
 
 
-def test_an_answer_may_show_think_tags_as_code(ask_page, chat):
-    chat.reader(streams(said := "It ends with `</think>` and opens with `<think>`."))
-    assert ask_page().json["answer"]["text"] == said
+@pytest.mark.parametrize(
+    "said", ["It ends with `</think>`.", 'It ends with "</think>".', "It is between <think> and </think>."]
+)
+def test_an_answer_may_be_about_think_tags(said):
+    assert without_reasoning(said) == said
 
 
 async def test_the_answer_streams_without_its_reasoning_and_can_be_cancelled(start_engine, chat, url):
@@ -340,3 +346,8 @@ def test_anthropics_search_gets_nothing_that_is_meant_for_the_other_server(
     )
     webtui("search", "widgets")
     assert KEY not in str(other.seen[0].headers) and CHAT_MODEL not in json.dumps(other.seen[0].json)
+
+
+def test_start_up_imports_neither_sdk(chat, url):
+    imported = run_process("fetch", url, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).err
+    assert "webtui.models.service" in imported and not re.search(r"\| +(openai|anthropic|httpx2)\b", imported)

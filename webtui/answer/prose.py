@@ -20,7 +20,7 @@ INVISIBLE = (
 """The characters that Unicode says to draw as nothing, for a regex's class."""
 _CODE_SPAN = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)(?:[^\n\x01]|\n(?=[ \t]*[^\s<>#|*+-]))+?(?<!`)\1(?!`)")
 _TAG_OR_IMAGE = re.compile(r"(?P<tag>\\?<(?!https?://)(?=[A-Za-z/!?]))|(?P<image>(?<!!)!++(?=\[))|\\[^!]")
-_SCRIPT_LINK = re.compile(r"(?<=\])[(:](?!\s*<?https?://)(?=\s*<?[^\s:]+:)")
+_SCRIPT_LINK = re.compile(r"(?<=\])[(:](?!\s*<?https?://)(?=\s*<?[^\s:]{1,200}:)")
 
 
 def masked(markdown: str) -> str:

@@ -17,7 +17,7 @@ from webtui.core.url import parse_url
 from webtui.models import failures
 from webtui.models.context import prompt_tokens
 from webtui.models.failures import CallFailed
-from webtui.models.http import NO_KEY, http_client
+from webtui.models.http import NO_KEY, http_client, key_from
 from webtui.models.messages import (
     CitedText,
     Ending,
@@ -30,7 +30,7 @@ from webtui.models.messages import (
     ToolCall,
     ToolResults,
 )
-from webtui.models.providers import anthropic_credentials, key_from, provider_in_use
+from webtui.models.providers import anthropic_credentials, provider_in_use
 
 Json = dict[str, Any]
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicVertex | anthropic.AsyncAnthropicFoundry

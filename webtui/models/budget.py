@@ -14,8 +14,9 @@ from webtui.models.failures import CallFailed
 from webtui.models.messages import Request
 from webtui.models.prices import cost
 
-# A research call gets the largest of these output limits that can be paid for.
-_OUTPUT_LIMITS = (4000, 2000, 1000, 500)
+# A research call gets the largest of these output limits that can be paid for. The first is as good as none.
+_AMPLE_OUTPUT = 32_000
+_OUTPUT_LIMITS = (_AMPLE_OUTPUT, 8000, 4000, 2000, 1000, 500)
 _TOKENS_FROM_A_SEARCH = 12_000
 
 
@@ -75,10 +76,10 @@ class Budget:
         left = self._dollars - self._spent - sum(self._set_aside)
         searches = request.search.max_uses if request.search else 0
         tokens = prompt_tokens(request) + searches * _TOKENS_FROM_A_SEARCH
-        for limit in _OUTPUT_LIMITS:
-            limit = min(limit, request.max_output_tokens or limit)
+        most = request.max_output_tokens or self._config.model.context_tokens or _AMPLE_OUTPUT
+        for limit in (min(each, most) for each in _OUTPUT_LIMITS):
             worst = Usage(tokens, limit, searches, cache_write_tokens=tokens)
             price = max(self._cost(request, worst), self._cost(request, self._largest or worst))
             if price <= left:
-                return (limit if price else request.max_output_tokens), price
+                return (limit if limit < min(most, _AMPLE_OUTPUT) else request.max_output_tokens), price
         return None

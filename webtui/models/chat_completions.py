@@ -16,9 +16,8 @@ from webtui.core.secrets import secret
 from webtui.core.url import parse_url
 from webtui.models import failures
 from webtui.models.failures import CallFailed
-from webtui.models.http import NO_KEY, http_client
+from webtui.models.http import NO_KEY, http_client, key_from
 from webtui.models.messages import Ending, Message, ModelMessage, Reply, Request, ToolCall, ToolResults
-from webtui.models.providers import key_from
 
 Json = dict[str, Any]
 

@@ -1,8 +1,9 @@
-"""The HTTP client that an SDK is given: webtui's proxy and certificates, and no stray credentials."""
+"""What an SDK is given: its key, and a client with our proxy and certificates and no stray credentials."""
 
 import httpx2
 
 from webtui.core.errors import TlsError
+from webtui.core.secrets import secret
 from webtui.core.url import parse_url
 from webtui.models.failures import CallFailed
 from webtui.network.certificates import tls_context
@@ -11,6 +12,17 @@ from webtui.network.proxies import proxy_for
 NO_KEY = "none"
 """Given no key at all, an SDK sends the user's own to whatever server it is pointed at."""
 _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
+
+
+def key_from(variable: str | None) -> str | None:
+    """The key that a variable holds. If one is named, it must be there."""
+    if not variable:
+        return None
+    if not (key := secret(variable)):
+        raise CallFailed("setup", f"{variable} is not set.", "Set it, or change model.api_key_env.")
+    if not (key.isascii() and key.isprintable()):
+        raise CallFailed("setup", f"{variable} holds characters that no key has.", "Copy the key again.")
+    return key
 
 
 def http_client(only_key: str | None, *protocol_headers: str) -> httpx2.AsyncClient:

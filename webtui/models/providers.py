@@ -7,7 +7,6 @@ from typing import Literal
 
 from webtui.config.schema import ModelConfig, Provider
 from webtui.core.secrets import secret
-from webtui.models.failures import CallFailed
 
 ProviderInUse = Provider | Literal["server"]
 
@@ -40,14 +39,3 @@ def anthropic_credentials(config: ModelConfig) -> str | None:
     if any(os.path.isfile(folder / name) for name in ("active_config", "configs/default.json")):
         return f"the profile in {folder}"
     return None
-
-
-def key_from(variable: str | None) -> str | None:
-    """The key that a variable holds. If one is named, it must be there."""
-    if not variable:
-        return None
-    if not (key := secret(variable)):
-        raise CallFailed("setup", f"{variable} is not set.", "Set it, or change model.api_key_env.")
-    if not (key.isascii() and key.isprintable()):
-        raise CallFailed("setup", f"{variable} holds characters that no key has.", "Copy the key again.")
-    return key

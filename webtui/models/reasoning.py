@@ -2,12 +2,13 @@
 
 import re
 
-_CODE_OR_TAG = re.compile(r"```.*?```|`[^`\n]+`|(</?think(?:ing)?>)", re.DOTALL)
+_CODE_OR_TAG = re.compile(r"```.*?```|`[^`\n]+`|[\"“'][^\s\"”']{7,11}[\"”']|(</?think(?:ing)?>)", re.DOTALL)
+_INSIDE_A_SENTENCE = re.compile(r"[^\s.!?] ?\Z")
 _CLOSING = re.compile(r"</think(?:ing)?>")
 
 
 def without_reasoning(text: str) -> str:
-    """Tags in code are left alone, since an answer may be about them."""
+    """An answer may be about these tags, so in code, in quotation marks or inside a sentence they stay."""
     kept: list[str] = []
     start = position = 0
     while "think" in text and (found := _CODE_OR_TAG.search(text, position)):
@@ -16,12 +17,10 @@ def without_reasoning(text: str) -> str:
             continue
         if found[1].startswith("</"):  # the chat template wrote the opening tag
             kept, start = [], position
-        elif closing := _CLOSING.search(text, position):
+            continue
+        closing = _CLOSING.search(text, position)
+        position = closing.end() if closing else len(text)
+        if not _INSIDE_A_SENTENCE.search(text, max(start, found.start() - 2), found.start()):
             kept.append(text[start : found.start()])
-            start = position = closing.end()
-        else:
-            # Unclosed at the start of a line, it is still thinking. Within a sentence it is a word.
-            if not text[start : found.start()].rpartition("\n")[2].strip():
-                text = text[: found.start()]
-            break
+            start = position
     return "".join([*kept, text[start:]]).lstrip()

@@ -44,7 +44,7 @@ def test_quick_is_one_call_with_no_tools_over_fenced_and_dated_passages(webtui, 
     given = request["messages"][0]["content"]
     assert "tools" not in request and request["model"] == result["answer"]["by"] == MAIN
     assert given.index("<web_content>") < given.index("Published 2019-04-02") < given.index("holds 50 seats")
-    assert given.endswith(f"</web_content>\n\n{QUESTION}")
+    assert QUESTION in given.rpartition("</web_content>")[2]
     assert result["answer"]["text"].startswith(f"It holds 50 seats [1], or 70 {UNSEEN_FIGURE} [1].")
     assert "![" not in result["answer"]["text"] and "<img" not in result["answer"]["text"]
 
@@ -108,7 +108,7 @@ def test_deep_keeps_to_its_limits_whatever_the_model_asks_for(webtui, site, sear
     researcher.route("plan", says("\n".join(f"- Widget question {n}?" for n in range(50))))
     researcher.route("gaps", says("\n".join(f"- Widget gap {n}?" for n in range(50))))
     assert webtui("ask", QUESTION).code == 0
-    assert len(search.seen) == 12 and 30 < len(site.seen) <= 40
+    assert len(search.seen) == 10 and 30 < len(site.seen) <= 40
 
 
 def test_one_sub_question_that_fails_costs_only_itself(webtui, pages, researcher):

@@ -1,6 +1,5 @@
 """The deep depth: plan sub-questions, research them side by side, fill the gaps once, and write a report."""
 
-import asyncio
 import json
 import re
 from contextlib import suppress
@@ -24,8 +23,8 @@ from webtui.core.text import one_line, shorten
 from webtui.models.failures import CallFailed
 
 MAX_PAGES = 40
-# A sub-question is searched once, and again by its key words if that finds nothing: well under 30 searches.
-MAX_PLANNED, MAX_SUB_QUESTIONS = 8, 12
+# A search that finds nothing is tried again by its key words, and without its sites: 30 searches at most.
+MAX_PLANNED, MAX_SUB_QUESTIONS = 8, 10
 _MOST_FOR_GAPS = 4
 _MOST_PAGES_EACH = 5
 _PAGES_KEPT_FOR_GAPS = 8
@@ -141,12 +140,7 @@ class DeepResearch:
         self._journal.list_sources(found.sources)
         passages = [passages_of(source) for source in found.sources]
         request = writer.request("reader", prompts.READER_SYSTEM, (), passages, prompt, room)
-        indexing = asyncio.ensure_future(writer.checker.catch_up())
-        try:
-            said = await writer.call(request, question)
-            await indexing
-        finally:
-            indexing.cancel()
+        said = await writer.call(request, question)
         return Material("Findings:", said.text, found.sources)
 
     def _material(self) -> list[Material]:
@@ -164,7 +158,7 @@ class DeepResearch:
 
     def _unfinished(self) -> Answer | None:
         writer = self._writer
-        findings = {key: each for key, each in self._findings.items() if writer.is_allowed(each)}
+        findings = {key: each for key, each in self._findings.items() if not writer.refusal(each)}
         if not findings:
             return None
         sections = [UNFINISHED_LABEL, with_fence_closed(writer.draft)]

@@ -137,7 +137,6 @@ async def consult(writer: Writer, url: Url, prompt: str, whole: bool, terms: str
             inquiry.give_up(parse_url(source.url), error.failure)
         raise Unreadable(f"The reader gave no answer for it. {error}", error.failure.advice) from error
     inquiry.gate.check_fetch(parse_url(source.url))  # it may have been denied meanwhile
-    await writer.checker.catch_up()
     reading = writer.journal.sources.get(source.n, source).reading or source.reading
     assert reading
     how = f"{reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters"

@@ -24,7 +24,7 @@ async def quick_answer(writer: Writer) -> Answer:
         findings = await consult_named(writer)
         if any(each.sources for each in findings):
             return await writer.write(ANSWER, findings, writer.room)
-    left = writer.room_left(writer.main_request(writer.citing(ANSWER), room), room)
+    left = writer.room_left(writer.main_request(writer.citing(ANSWER), room, is_last=True), room)
     query = question.query if question.attachment else in_context(writer.inquiry, question.query).query
     found = await find(writer.inquiry, query, passage_chars(left, query), urls=named_urls(writer))
     if not found.sources and not question.attachment and not writer.inquiry.earlier_turns:

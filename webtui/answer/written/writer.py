@@ -1,5 +1,6 @@
 """The models as one question uses them: each prompt fitted to the context, and each answer checked."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
@@ -13,6 +14,7 @@ from webtui.answer.written.conversation import earlier_messages, piped
 from webtui.answer.written.material import Material, laid_out
 from webtui.answer.written.text_calls import is_a_call, may_become_a_call
 from webtui.core.answer import Answer
+from webtui.core.errors import Failure, error_from
 from webtui.core.events import AnswerText
 from webtui.core.private import without_private_parts
 from webtui.core.text import one_line
@@ -37,11 +39,17 @@ class Writer:
         self._models, self._instructions = models, instructions
 
     async def call(self, request: Request, about: str = "", shown: bool = False) -> ModelMessage:
-        if shown:
-            await self.checker.catch_up()
-        reply = await self._models.reply(
-            self.config, self.journal, about or self.question.text, request, self._show if shown else None
-        )
+        """Once it returns, the checker knows every page that had been read."""
+        indexing = asyncio.create_task(self.checker.catch_up())
+        try:
+            if shown:  # nothing is shown before it is checked
+                await indexing
+            reply = await self._models.reply(
+                self.config, self.journal, about or self.question.text, request, self._show if shown else None
+            )
+            await indexing
+        finally:
+            indexing.cancel()
         if not reply.message.calls and is_a_call(reply.message.text):
             message = f"{request.model} wrote a tool call as text."
             raise CallFailed("tools" if request.tools else "declined", message, "Use another model.")
@@ -53,7 +61,7 @@ class Writer:
         """The thread, the material, and then the question, where a server that cuts prompts spares it."""
         system = prompts.main_system(task, self._instructions)
         limit = f"\n\n(Sites allowed: {self.inquiry.domains}.)" if self.inquiry.domains else ""
-        asked = self.asked(room) + limit
+        asked = self.asked(room) + limit + (f"\n\n{prompts.ANSWER_NOW}" if is_last else "")
         return self.request("main", system, self.earlier(room), material, asked, room, is_last)
 
     def request(
@@ -67,7 +75,7 @@ class Writer:
         is_last: bool = False,
     ) -> Request:
         model = self.config.model.main if role == "main" else self.config.model.reader
-        if material := [each for each in material if self.is_allowed(each)]:
+        if material := [each for each in material if not self.refusal(each)]:
             left = self.room_left(Request(role, model, system, (*earlier, UserMessage(prompt))), room)
             text, was_cut = laid_out(material, left)
             prompt = f"{text}\n\n{prompt}"
@@ -111,7 +119,11 @@ class Writer:
             source for each in material for source in each.sources if not source.reading
         )
         request = self.main_request(self.citing(task), room, material, is_last=True)
-        return await self.finish((await self.call(request, shown=True)).text)
+        given = [each for each in material if not self.refusal(each)]
+        said = await self.call(request, shown=True)
+        if failure := next(filter(None, map(self.refusal, given)), None):
+            raise error_from(failure)
+        return await self.finish(said.text)
 
     async def finish(self, text: str) -> Answer:
         """Check the main model's answer, and settle what stands in Sources."""
@@ -134,6 +146,11 @@ class Writer:
             journal.note("no page was read: this answer comes from the model's own knowledge")
         return answer
 
+    def refusal(self, material: Material) -> Failure | None:
+        """A site can be denied after it was read."""
+        read = (parse_url(source.url) for source in material.sources if source.reading)
+        return next(filter(None, map(self.inquiry.gate.refusal, read)), None)
+
     def clear(self) -> None:
         """Take back what was streamed: it was not the answer."""
         self._show("")
@@ -142,8 +159,3 @@ class Writer:
         self.draft = "" if may_become_a_call(text) else text
         if (checked := self.checker.partial_text(self.draft)) or not self.draft:
             self.journal.emit(AnswerText(checked))
-
-    def is_allowed(self, material: Material) -> bool:
-        """A site can be denied after it was read."""
-        read = (source for source in material.sources if source.reading)
-        return not any(self.inquiry.gate.refusal(parse_url(source.url)) for source in read)
