@@ -2,7 +2,7 @@
 
     python scripts/screenshot.py
 
-It needs the HTML documentation, which Debian's python3.11-doc installs. The test suite's proxy
+It needs the ranking model (`webtui setup`) and Debian's python3.11-doc. The test suite's proxy
 stands in for docs.python.org, and its search service lists the pages.
 """
 
@@ -30,7 +30,7 @@ RESULTS = {
     "multiprocessing": ("Process-based parallelism", "Processes with an interface like that of threads."),
     "signal": ("Handlers for signals", "Set handlers for asynchronous events."),
 }
-SIZE = (150, 32)
+SIZE = (140, 36)
 
 
 def start_servers(home: Path) -> None:
@@ -44,9 +44,11 @@ def start_servers(home: Path) -> None:
     (home / "config.toml").write_text(f"""
         search = {{ backends = ["searxng"], searxng_url = "{search.url("")}" }}
         model = {{ provider = "local" }}
+        ranker = {{ download = false }}
     """)
     for name in [name for name in os.environ if name.lower().endswith("_proxy") or name == "NO_COLOR"]:
         del os.environ[name]
+    os.environ["WEBTUI_MODELS"] = str(load_settings().folders.models)
     os.environ.update(
         WEBTUI_HOME=str(home), HTTPS_PROXY=Proxy(site).url(""), SSL_CERT_FILE=str(home / "authority.pem")
     )
@@ -57,7 +59,7 @@ async def screenshot() -> str:
     async with app.run_test(size=SIZE) as pilot:
         while not app.main.session.turn or app.main.session.running:
             await pilot.pause(0.1)
-        await pilot.press("right")
+        await pilot.pause(0.1)
         # Without this, some viewers drop the spaces that start a run of text.
         return app.export_screenshot().replace("<text ", '<text xml:space="preserve" ')
 

@@ -1,6 +1,6 @@
 """The header, the status line and the footer of shortcuts."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from textual.strip import Strip
 
@@ -77,7 +77,12 @@ class StatusLine(Bar):
 class Footer(Bar):
     """Shows as many of the offered actions as fit."""
 
-    def offer_for(self, focused_id: str, without: Iterable[Action]) -> None:
+    _offered_for: object = None
+
+    def offer_for(self, focused_id: str, without: Collection[Action]) -> None:
+        if (focused_id, without) == self._offered_for:  # it is asked at every turn of the spinner
+            return
+        self._offered_for = focused_id, without
         keymap, typing = self.app.keymap, focused_id in ("question", "sites", "url", "prompt", "find")
         self.show(
             [

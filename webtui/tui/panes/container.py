@@ -1,6 +1,7 @@
 """The panes of the main screen: which are in view, where, and which has the focus."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -26,6 +27,8 @@ from webtui.tui.visit import Visit
 from webtui.tui.widgets.bar import Bar
 from webtui.tui.widgets.field import Field
 from webtui.tui.widgets.rows import Rows
+
+_from_markup = lru_cache(16)(Content.from_markup)  # the titles are set at every turn of the spinner
 
 
 class Intents(NamedTuple):
@@ -229,7 +232,7 @@ class Panes(Widget):
             else f"[@click=app.perform('show_{tab}')] {name(tab)} [/]"
             for tab in self.plan.tabs
         ]
-        return Content.from_markup("".join(tabs))
+        return _from_markup("".join(tabs))
 
 
 def _set_title(pane: Widget, title: Content) -> None:
