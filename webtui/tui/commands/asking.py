@@ -89,7 +89,8 @@ class AskingCommands(Performer):
 
     def _ask_page(self) -> None:
         panes, session = self._panes, self._session
-        answered_from = Visit(session.turn) if session.turn and session.turn.request else None
+        turn = session.turn
+        answered_from = Visit(turn, min(turn.sources)) if turn and len(turn.sources) == 1 else None
         visit = panes.visit or session.asked_page or answered_from
         if not visit or visit.failure or visit.url == PIPED_URL:
             self._app.tell("Open a page that can be read, to ask about it.")
