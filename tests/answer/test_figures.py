@@ -74,6 +74,7 @@ def test_another_spelling_is_the_same_figure(page, claim):
         ("5 billion", "5 million"),
         ("the 5 March 2024, and 6 April", "6 March 2024"),
         ("the 5 March 2024", "April 2024"),
+        ("It’s out: 5 March 2024", "5 April 2024"),
         ("2024-03-05", "2023-03-05"),
         ("[a](https://a.test/77)", "77"),
     ],

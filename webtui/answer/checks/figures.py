@@ -20,7 +20,7 @@ _DAY, _YEAR = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d)", r"(?:1[5-9]|2[01])\d\d(
 _NTH = r"(?:st|nd|rd|th|er|\.)?"
 _SCALES = {
     **dict.fromkeys(("k", "thousand"), 10**3),
-    **dict.fromkeys(("m", "mn", "million"), 10**6),
+    **dict.fromkeys(("m", "mn", "million", "millions", "millionen", "millones"), 10**6),
     **dict.fromkeys(("b", "bn", "billion"), 10**9),
     **dict.fromkeys(("t", "trillion"), 10**12),
     "hundred": 100,
@@ -66,9 +66,12 @@ _WORD_VALUES = {
 _ANY_WORD = "|".join(_WORD_VALUES)
 _IN_WORDS = re.compile(rf"\b(?:({_ANY_WORD})(?:[ -]({_ANY_WORD}))?|a(?= [hmtb]))\b{_SCALE}")
 _DATE_IN_ANY_LANGUAGE = re.compile(
-    rf"(?<!\d)(?:({_DAY}){_NTH} (?:de )?)?(?<![^\W\d])[^\W\d]{{3,12}}\.? (?:de )?({_YEAR})"
+    rf"(?<!\d)(?:({_DAY}){_NTH} (?:de )?)?(?<![^\W\d])(?!{_MONTH})[^\W\d]{{3,12}}\.? (?:de )?({_YEAR})",
+    re.IGNORECASE,
 )
 _SOME_MONTH = "any"
+_CHARS_BETWEEN_THES = 2000
+"""A text with fewer is taken not to be English."""
 
 
 class Figure(Struct, frozen=True):
@@ -96,11 +99,10 @@ class KnownFigures:
             known |= figure.supports
         for found in _IN_WORDS.finditer(text.lower()):
             values = [_WORD_VALUES[word] for word in found.group(1, 2) if word] or [1] * bool(found["scale"])
-            known.update(
-                map(str, values), [str(sum(values) * _SCALES.get(found["scale"], 1))] if values else []
-            )
+            if values:
+                known.update(map(str, [*values, sum(values) * _SCALES.get(found["scale"], 1)]))
         # We know only the English months. In "5. März 2024" the day and the year can still be checked.
-        if not text.isascii() or not re.search(r"\bthe\b", text):
+        if text.count(" the ") * _CHARS_BETWEEN_THES < len(text):
             for day, year in _DATE_IN_ANY_LANGUAGE.findall(text):
                 known |= {_day(int(year), _SOME_MONTH, each) for each in (int(day or 0) or None, None)}
 
