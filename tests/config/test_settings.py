@@ -145,3 +145,17 @@ def test_a_bad_network_setting_is_named(home, webtui, key):
     home.configure(fetch={key: "my vpn"})
     result = webtui("config", "show")
     assert result.code == 2 and f"line 2: fetch.{key}" in result.err
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("[fetch]\nrender = true", "auto, never, always"),
+        ('depth = "deep"', "under [answer]"),
+        ("[prices]\ngpt-4.1 = { input = 1, output = 2 }", '"gpt-4.1"'),
+        ('[model]\nprovider = "ollama"', 'use "openai"'),
+    ],
+)
+def test_a_likely_mistake_gets_its_own_hint(home, webtui, text, hint):
+    home.config.write_text(text)
+    assert hint in webtui("config", "show").err

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
+from webtui.config.schema import Config
+
 KeyPath = tuple[str | int, ...]
 
 _PLAIN_WORDS = {
@@ -21,7 +23,9 @@ _PLAIN_WORDS = {
 }
 
 
-def explain(value: Any, expected: Any, key: KeyPath = ()) -> tuple[KeyPath, str, str]:
+def explain(value: Any, expected: Any, key: from webtui.config.schema import Config
+
+KeyPath = ()) -> tuple[KeyPath, str, str]:
     """The key, problem and hint for the innermost part of `value` that does not fit."""
     if isinstance(value, dict) and isinstance(expected, type) and issubclass(expected, msgspec.Struct):
         types = {field.encode_name: field.type for field in msgspec.structs.fields(expected)}
@@ -42,8 +46,8 @@ def explain(value: Any, expected: Any, key: KeyPath = ()) -> tuple[KeyPath, str,
     names = [
         name for option in _options(expected) if get_origin(option) is Literal for name in get_args(option)
     ]
-    if names and isinstance(value, str):
-        return key, f'"{value}" is not a valid value', suggestion(value, names)
+    if names and isinstance(value, str | bool):
+        return key, f'"{value}" is not a valid value', _value_hint(str(value), names, key)
     if value == []:
         return key, "the list is empty", "Add an entry, or remove the key."
     if key[-1:] == ("rules",) and isinstance(value, dict):
@@ -67,9 +71,20 @@ def suggestion(name: str, valid: Iterable[str]) -> str:
 def _key_hint(name: str, valid: list[str], table: KeyPath) -> str:
     if table and name in ("default_agent", "theme", "web_tools"):
         return "Move it to the top of the file, above the first [table]."
+    if table[:1] == ("prices",) and name[:1].isdecimal():
+        return f'A model id with a dot goes in quotes, as in "{table[1]}.{name}" = {{ input = 1, output = 2 }}.'
     if name.lower().endswith(("api_key", "token")):
         return "Keys live in the environment, never in this file. `webtui doctor` names the variables."
-    return suggestion(name, valid)
+    tables = {each.name: getattr(each.default, "__struct_fields__", ()) for each in msgspec.structs.fields(Config)}
+    homes = [f"[{each}]" for each, keys in tables.items() if name in keys]
+    if name == "prices" and table:
+        return "Write it as a table of its own, [prices]."
+    return f"It belongs under {' or '.join(homes)}." if homes else suggestion(name, valid)
+
+
+def _value_hint(value: str, valid: list[str], key: KeyPath) -> str:
+    servers = ' For Ollama, LM Studio or OpenRouter, use "openai" with model.base_url.'
+    return suggestion(value, valid) + (servers if key == ("model", "provider") else "")
 
 
 def _problem(value: Any, expected: Any) -> str:

@@ -5,13 +5,11 @@ from random import Random
 
 import pytest
 
-from tests.passages.random_pages import random_page, random_query
 from tests.answer.extractive.asking import ask, local_answer, source
+from tests.passages.random_pages import random_page, random_query
 from webtui.core.answer import LOCAL, Source
 from webtui.core.markdown import parser
-from webtui.core.page import Document
 from webtui.extract.convert import to_document
-from webtui.passages.reading import read
 
 FILLER = "\n\n".join(f"## Topic {n}\n\n{'Plain filler about gardens. ' * 12}".strip() for n in range(30))
 SETTINGS = """## Checkpoints
