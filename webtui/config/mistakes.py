@@ -23,9 +23,7 @@ _PLAIN_WORDS = {
 }
 
 
-def explain(value: Any, expected: Any, key: from webtui.config.schema import Config
-
-KeyPath = ()) -> tuple[KeyPath, str, str]:
+def explain(value: Any, expected: Any, key: KeyPath = ()) -> tuple[KeyPath, str, str]:
     """The key, problem and hint for the innermost part of `value` that does not fit."""
     if isinstance(value, dict) and isinstance(expected, type) and issubclass(expected, msgspec.Struct):
         types = {field.encode_name: field.type for field in msgspec.structs.fields(expected)}
@@ -72,10 +70,12 @@ def _key_hint(name: str, valid: list[str], table: KeyPath) -> str:
     if table and name in ("default_agent", "theme", "web_tools"):
         return "Move it to the top of the file, above the first [table]."
     if table[:1] == ("prices",) and name[:1].isdecimal():
-        return f'A model id with a dot goes in quotes, as in "{table[1]}.{name}" = {{ input = 1, output = 2 }}.'
+        return f'A model id with a dot goes in quotes: "{table[1]}.{name}".'
     if name.lower().endswith(("api_key", "token")):
         return "Keys live in the environment, never in this file. `webtui doctor` names the variables."
-    tables = {each.name: getattr(each.default, "__struct_fields__", ()) for each in msgspec.structs.fields(Config)}
+    tables = {
+        each.name: getattr(each.default, "__struct_fields__", ()) for each in msgspec.structs.fields(Config)
+    }
     homes = [f"[{each}]" for each, keys in tables.items() if name in keys]
     if name == "prices" and table:
         return "Write it as a table of its own, [prices]."

@@ -12,7 +12,7 @@ class Step(Struct, frozen=True):
     """One entry of the trace."""
 
     kind: str
-    """url, rule, proxy, hop, convert, render, via, read, search, rank, plan, model, checks, site or failed."""
+    """Such as rule, hop, convert, read, search, rank, model or failed."""
     about: str
     """The page's URL, the query or the question. Steps that share it belong together."""
     facts: dict[str, Any] = {}
