@@ -32,6 +32,7 @@ from webtui.web.transport.dialer import stand_in_address
 
 TEST_QUERY = "python"
 _LOOKUP_SECONDS = 3
+_WRITTEN_ANSWERS = 'For written answers, set ANTHROPIC_API_KEY, or model.provider = "openai".'
 
 
 class Finding(Struct, frozen=True):
@@ -123,7 +124,7 @@ async def _models(settings: Settings, offline: bool) -> list[Finding]:
     config = settings.config.model
     provider = provider_in_use(config)
     if provider == "local":
-        hint = "" if config.provider == "local" else "Set ANTHROPIC_API_KEY to have Claude write the answers."
+        hint = "" if config.provider == "local" else _WRITTEN_ANSWERS
         return [Finding("ok", "answers", "local excerpts, with no model", hint)]
     findings = [Finding("ok", "answers", destination(settings.config))]
     if offline:

@@ -114,9 +114,7 @@ def _piped_question(piped: str, domains: DomainFilter, journal: Journal) -> tupl
     if any(urls_in(text)):
         journal.note("a URL in piped text is not read; type it in the question")
     journal.question = query
-    return replace(question, query=query) if query == text else _searching_for(
-        query, question, journal
-    ), domains
+    return _searching_for(query, question, journal), domains
 
 
 def _searching_for(query: str, question: Question, journal: Journal) -> Question:
