@@ -25,7 +25,7 @@ QUESTIONS = {
     "howto/logging.html": "How do I send log messages to a file?",
     "faq/design.html": "Why are strings immutable?",
 }
-PASSAGES, RUNS = 30, 5
+PASSAGES, RUNS = 30, 3
 PEER = """
 import json, sys, time, torch
 from sentence_transformers import CrossEncoder
