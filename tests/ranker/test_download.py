@@ -60,15 +60,15 @@ def test_a_public_hub_cannot_lead_to_a_private_address(webtui, hub, proxy, tls_s
 
 
 def test_a_broken_connection_is_picked_up(webtui, hub):
-    hub.cdn.route("/blob", send_start, send(WEIGHTS))
+    hub.cdn.route("/blob", lambda exchange: exchange.reset(), send_start, send(WEIGHTS))
     assert webtui("setup").code == 0
-    assert hub.ranges == [None, "bytes=20000-"]
+    assert hub.ranges == [None, None, "bytes=20000-"]
 
 
 def test_a_server_that_always_breaks_off_is_given_up(webtui, hub):
     hub.cdn.route("/blob", send_start)
     assert "error (network)" in webtui("setup").err
-    assert len(hub.ranges) == 2
+    assert len(hub.ranges) == 3
 
 
 def test_a_stalled_download_ends_and_the_next_resumes(webtui, hub, home):

@@ -56,6 +56,13 @@ async def test_a_cancelled_job_leaves_the_model_loaded_and_in_step(installed, st
     assert await ranker.loaded() is model
 
 
+async def test_a_copy_can_be_named_by_either_folder(installed, start_ranker, tmp_path, monkeypatch):
+    copy = installed.path.rename(tmp_path / installed.path.name)
+    for named in (copy, copy.parent):
+        monkeypatch.setenv("WEBTUI_MODELS", f"{named}/")
+        assert start_ranker().folder.checked_graph()
+
+
 async def test_turned_off_it_says_nothing(installed, home, start_ranker):
     home.configure(ranker={"enabled": False})
     assert await start_ranker().scorer(journal := Journal()) is None

@@ -71,13 +71,15 @@ class FileDownload:
 
     async def _complete_part(self) -> bool:
         """False if the result is not the file; it is deleted then."""
+        fruitless = 0
         with self._part.open("ab", buffering=0) as part:
             while (had := part.tell()) < self._file.size:
                 try:
                     await self._follow_redirects(part)
                     break
                 except NetworkError:
-                    if part.tell() <= had:  # a connection that broke midway is picked up again
+                    # A connection that broke midway is picked up again. One that brought nothing, once.
+                    if part.tell() <= had and (fruitless := fruitless + 1) > 1:
                         raise
         if await in_thread(lambda: self._file.matches(self._part)):
             return True

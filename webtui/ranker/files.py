@@ -35,7 +35,8 @@ class ModelFolder:
     """
 
     def __init__(self, models: Path) -> None:
-        self.path = models / MODEL.partition("/")[2]
+        name = MODEL.partition("/")[2]
+        self.path = models if models.name == name else models / name  # people name either folder
         self.tokenizer = self.path / TOKENIZER.name
         self.weights = self.path / WEIGHTS.name
 

@@ -17,8 +17,12 @@ from webtui.core.text import shorten
 from webtui.web.browser.devtools import BrowserGone, DevTools
 from webtui.web.browser.finding import NAME_IT, NoBrowser, no_sandbox
 
-# The first two would send multicast packets to the local network.
-FEATURES_OFF = "MediaRouter,WebRtcHideLocalIpsWithMdns,OptimizationHints,Translate"
+FEATURES_OFF = (
+    "MediaRouter,WebRtcHideLocalIpsWithMdns,"  # these would send multicast packets to the local network
+    # These only cost time. A browser ignores the names that it does not know.
+    "OptimizationHints,Translate,SpareRendererForSitePerProcess,"
+    "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+)
 _FLAGS = (
     "--headless",
     "--remote-debugging-pipe",

@@ -2,9 +2,10 @@
 
 from msgspec import Struct
 
+_BARE_CHARS = 40  # no more than "Loading, please wait"
 _THIN_CHARS = 200  # with less, the page may be only a frame around "Loading"
 # Seconds with no request and no new text, after which a page that has set no timer is done.
-_QUIET, _QUIET_WHEN_THIN = 0.25, 1.0
+_QUIET, _QUIET_WHEN_BARE = 0.25, 1.0
 # Seconds spent waiting on timers, after which it is done anyway: many pages always have one.
 _PATIENCE, _PATIENCE_WHEN_THIN = 2.5, 4.0
 _MAX_SECONDS_WITH_TEXT = 10
@@ -52,4 +53,4 @@ class Settling:
         if expects_timeout or (probe.is_thin and probe.has_interval):
             self._active_at = now
         quiet = now - max(self._active_at, last_answered)
-        return patience_left <= 0 or quiet >= (_QUIET_WHEN_THIN if probe.is_thin else _QUIET)
+        return patience_left <= 0 or quiet >= (_QUIET_WHEN_BARE if probe.chars < _BARE_CHARS else _QUIET)

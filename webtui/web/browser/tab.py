@@ -72,6 +72,7 @@ class Tab:
 
     async def _read(self) -> Rendered:
         interceptor, settling = self._interceptor, Settling(time.monotonic())
+        reserve = min(_SECONDS_TO_FINISH, self._deadline.seconds / 4)
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_PROBES)
             if not (probe := await self._evaluate("probe()", Probe)):
@@ -82,12 +83,9 @@ class Tab:
             if is_settled and not probe.chars:
                 message = f"The page stayed empty when its JavaScript ran. {interceptor.first_refusal}"
                 raise Unreadable(message, _OPEN_IT)
-            is_late = settling.is_overdue or self._deadline.left < min(
-                _SECONDS_TO_FINISH, self._deadline.seconds / 4
-            )
-            if not is_settled and (probe.is_thin or not is_late):
-                continue
-            if snapshot := await self._evaluate(f"snapshot({self._max_bytes})", _Snapshot):
+            is_due = is_settled or settling.is_overdue or self._deadline.left < reserve
+            copy = f"snapshot({self._max_bytes})"
+            if is_due and probe.chars and (snapshot := await self._evaluate(copy, _Snapshot)):
                 return self._result(snapshot, is_settled)
 
     async def _evaluate(self, call: str, shape: type[Shape]) -> Shape | None:
