@@ -5,6 +5,8 @@ from webtui.extract.convert import to_document
 
 SCRIPT = "<script src=/app.js></script>"
 LOGIN_FORM = "<form><label>Email <input></label><br><label>Password <input type=password></label></form>"
+COOKIES = "We and our partners use cookies to store information and to show you advertising. " * 4
+BANNER = f"<div class=cookie-banner><p>{COOKIES}</p><button>Accept</button></div>"
 EXPLANATION = "<p>Sites do this to keep automated traffic away, and people find it tiresome.</p>"
 
 
@@ -25,6 +27,24 @@ EXPLANATION = "<p>Sites do this to keep automated traffic away, and people find 
         (f"<title>Acme</title>{LOGIN_FORM}", "login"),
         ("<h1>Members</h1><p>You must be logged in to view this page.</p>", "login"),
         ("<p>Please <a href=/login>sign in</a> to continue.</p>", "login"),
+        ("<p>Bitte bestätigen Sie, dass Sie ein Mensch sind.</p>", "challenge"),
+        ("<h1>Hetkinen</h1><p>Odota.</p><script>window._cf_chl_opt={}</script>", "challenge"),
+        ("<p>Ole hyvä ja jatka.</p><form><div class=h-captcha></div></form>", "challenge"),
+        ("<title>Acme</title><form><p>Tunnus</p><p>Salasana <input type=password></p></form>", "login"),
+        ("<p>Page not found</p>", "not found"),
+        ("<title>Acme</title><h1>Oops! That page can’t be found.</h1><p>Try a search.</p>", "not found"),
+        ("<h1>Uh-oh</h1><p>Sorry, the page you are looking for does not exist.</p>", "not found"),
+        ("<title>Seite nicht gefunden | Acme</title><p>Zur Startseite.</p>", "not found"),
+        ("<h1>ページが見つかりません</h1>", "not found"),
+        ("<h1>404 – Ukurasa haupatikani</h1><p>Rudi nyumbani.</p>", "not found"),
+        (f"<body class=error404><h1>Hmm</h1>{EXPLANATION * 9}", "not found"),
+        (f"<h1>Before you continue</h1><p>{COOKIES}</p><button>Accept all</button>", "cookie"),
+        ("<p>Wir verwenden Cookies, um Inhalte anzuzeigen.</p><button>Zustimmen</button>", "cookie"),
+        (
+            "<div id=consent><p>Tunatumia vidakuzi.</p><button>Ndiyo</button><button>La</button></div>",
+            "cookie",
+        ),
+        (f"<nav><a href=/>Home</a></nav>{BANNER}<footer>© Acme</footer>", "cookie"),
         ("", "no text"),
         ("<html><body> <div></div> </body></html>", "no text"),
     ],
@@ -38,6 +58,17 @@ def test_barrier_is_unreadable_and_named(html: str, cause: str) -> None:
     "html",
     [
         "<p>Needle</p>",
+        f"<p>Needle opens at nine.</p>{BANNER}",
+        f"<h1>Needle</h1><ul><li>Tea<li>Coffee</ul>{BANNER}",
+        f"<p>Needle opens at nine.</p><div><p>{COOKIES}</p><button>Accept</button></div>",
+        f"<h1>Cookie policy</h1><p>Needle sets two cookies.</p>{BANNER}",
+        "<h1>Needle cookies</h1><p>Bake the cookies for ten minutes.</p><button>Print</button>",
+        "<h1>Fixing 404 errors</h1><p>Needle: a page not found is often a typo.</p>",
+        "<h1>Peugeot 404</h1><p>Needle was built from 1960.</p>",
+        "<h1>Command not found</h1><p>Add Needle to the path.</p>",
+        f"<title>404 Not Found - HTTP</title><h1>404 Not Found</h1><p>Needle.</p>{EXPLANATION * 7}",
+        "<p>Write to Needle.</p><form><textarea></textarea><div class=g-recaptcha></div></form>",
+        f"<h1>Loading</h1><p>Needle takes 20 kg.</p>{SCRIPT}",
         f"<h1>Needle</h1>{SCRIPT}",
         f"<p>Needle</p><div id=root></div>{SCRIPT}",
         f"<noscript>Please enable JavaScript for comments.</noscript><p>Needle</p>{SCRIPT}",

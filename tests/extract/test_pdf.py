@@ -59,3 +59,36 @@ def test_pages_without_text_are_counted_in_a_note() -> None:
 def test_bad_pdf_is_unreadable(body: bytes, cause: str) -> None:
     with pytest.raises(Unreadable, match=cause):
         read(body)
+
+
+LEFT = ["The first column tells of a trial", "with 412 people, who were fol-", "lowed for two years in all."]
+RIGHT = ["The second column says that the", "dose was kept at 20 mg and was", "never changed by the staff."]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_columns_drawn_row_by_row_are_read_in_turn(count: int) -> None:
+    rows = ["\t".join(row) for row in zip(*[LEFT, RIGHT, RIGHT][:count], strict=True)]
+    text = " ".join(read(make_pdf(["\n".join(rows)])).markdown.split())
+    assert text == " ".join(["## Page 1", *LEFT, *RIGHT * (count - 1)]).replace("- ", "")
+
+
+def test_rows_of_a_table_stay_rows() -> None:
+    rows = ["maximum pool size\tforty connections each", "minimum pool size\tfour connections each"] * 3
+    assert "maximum pool size forty connections" in read(make_pdf(["\n".join(rows)])).markdown
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("a well-\nknown fact", "well-known"),
+        ("the state-of-\nthe-art way", "state-of-the-art"),
+        ("with COVID-\n19 and", "COVID-19"),
+        ("pages 10-\n12 of", "10-12"),
+        ("the Navier-\nStokes law", "Navier-Stokes"),
+        ("we re-sign it and re-\nsign it", "and re-sign"),
+        ("a mea-\nsured dose", "measured"),
+        ("a data-\nbase, or any database", "a database"),
+    ],
+)
+def test_word_keeps_its_own_hyphen(text: str, word: str) -> None:
+    assert word in read(make_pdf([text])).markdown

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from webtui import select_passages
-from webtui.core.anchors import headings
+from webtui.core.blocks import headings
 from webtui.core.page import Document
 from webtui.extract.convert import to_document
 
@@ -36,7 +36,7 @@ def test_postgresql_functions_keep_their_signatures() -> None:
 
 def test_python_signatures_are_sections_with_prose() -> None:
     document = read("python3.11/html/library/os.html")
-    outline = {offset: title for offset, _, title in headings(document.markdown)}
+    outline = {heading.start: heading.title for heading in headings(document.markdown)}
     start = document.anchors["os.getcwd"]
     assert outline[start] == "`os.getcwd()`"
     assert (

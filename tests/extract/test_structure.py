@@ -3,7 +3,7 @@
 import pytest
 
 from webtui import html_to_markdown
-from webtui.core.anchors import headings
+from webtui.core.blocks import headings
 
 URL = "https://docs.test/guide/page.html?v=2"
 
@@ -133,7 +133,7 @@ def test_lists_and_quotations(html: str, markdown: str) -> None:
 
 def test_comment_in_code_that_opens_an_item_is_not_in_the_outline() -> None:
     markdown = convert("<ul><li><pre># comment</pre></ul><h2>After</h2>")
-    assert [title for _, _, title in headings(markdown)] == ["After"]
+    assert [heading.title for heading in headings(markdown)] == ["After"]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_comment_in_code_that_opens_an_item_is_not_in_the_outline() -> None:
         ("<tr><th>a<th>b<tr><td>x|y<td><p>1<p>2", ["| a | b |", "| --- | --- |", r"| x\|y | 1 2 |"]),
         ("<tr><td>a<td>b<tr><td>1<td>2<td>3", ["| a | b |  |", "| --- | --- | --- |", "| 1 | 2 | 3 |"]),
         ("<tr><td rowspan=2>a<td>b<tr><td>c", ["| a | b |", "| --- | --- |", "| a | c |"]),
-        ("<tr><td colspan=2>a<td>b", ["| a |  | b |", "| --- | --- | --- |"]),
+        ("<tr><td colspan=2>a<td>b", ["| a | a | b |", "| --- | --- | --- |"]),
         ("<tr><th><h3>Plan</h3><td><pre>x = 1</pre>", ["| Plan | `x = 1` |", "| --- | --- |"]),
     ],
 )

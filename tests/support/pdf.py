@@ -2,7 +2,10 @@
 
 
 def make_pdf(pages: list[str], *, title: str = "", encrypted: bool = False) -> bytes:
-    """A PDF with one page for each text. An empty text gives a page like a scan's: ink, but no text."""
+    """A PDF with one page for each text. An empty text gives a page like a scan's: ink, but no text.
+
+    A tab moves on to the next column.
+    """
     page_ids = range(5, 5 + 2 * len(pages), 2)
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -13,7 +16,7 @@ def make_pdf(pages: list[str], *, title: str = "", encrypted: bool = False) -> b
     for page_id, text in zip(page_ids, pages, strict=True):
         drawing = _drawing(text)
         # The page grows with its text, because what falls outside a page is not read.
-        width = max(612, 144 + 12 * max(map(len, text.split("\n"))))
+        width = max(612, 144 + 250 * text.split("\n")[0].count("\t") + 12 * max(map(len, text.split("\n"))))
         bottom = min(0, 648 - 14 * text.count("\n"))
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 {bottom} {width} 792] /Contents {page_id + 1} 0 R"
@@ -35,8 +38,12 @@ def make_pdf(pages: list[str], *, title: str = "", encrypted: bool = False) -> b
 def _drawing(text: str) -> str:
     if not text:
         return "72 72 468 648 re f"
-    lines = " ".join(f"{_string(line)} Tj T*" for line in text.split("\n"))
-    return f"BT /F1 12 Tf 14 TL 72 720 Td {lines} ET"
+    pieces = [
+        f"1 0 0 1 {72 + 250 * column} {720 - 14 * row} Tm {_string(piece)} Tj"
+        for row, line in enumerate(text.split("\n"))
+        for column, piece in enumerate(line.split("\t"))
+    ]
+    return f"BT /F1 12 Tf {' '.join(pieces)} ET"
 
 
 def _string(text: str) -> str:

@@ -3,10 +3,12 @@
 A large page makes very many of these. They form no cycles, so the garbage collector is told to skip them.
 """
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from operator import mul
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +16,19 @@ Kind = Literal["paragraph", "heading", "term", "code", "row"]
 QUOTE = "> "
 # React streams parts of a page in hidden elements with such ids, and a script moves them into place.
 STREAMED_ID = "S:"
+# Build tools end a class with a hash, and the one in `table__adKqa` is no advert.
+_HASH = re.compile(r"__(?=.*[A-Z0-9])[\w-]{5}$")
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# `has-sidebar`, `tag-cookies` and `md:menu` do not say what the element is.
+_NOT_A_NAME = re.compile(r"(?:has|with|no|not|is|tag|category)[-_]|.*[:\[]")
+
+
+@lru_cache(maxsize=8192)
+def class_words(name: str) -> tuple[str, ...]:
+    """The words of a class or id, such as `site`, `footer` and `inner` in `siteFooter__inner`."""
+    if _NOT_A_NAME.match(name):
+        return ()
+    return tuple(" ".join(_WORD.findall(_HASH.sub("", name) if "__" in name else name)).lower().split())
 
 
 def names(listed: str) -> frozenset[str]:
@@ -31,6 +46,7 @@ class Table(Struct, eq=False, gc=False):
     """What the rows of one table share."""
 
     header: list[str] | None = None
+    width: int = 0
     spans: dict[int, tuple[str, int]] = {}
     """By column, the text of a cell that reaches into later rows, and how many."""
 
@@ -96,16 +112,27 @@ class Box(Struct, eq=False, gc=False):
         keep[self.start : self.end] = [False] * (self.end - self.start)
 
 
+class Frame(NamedTuple):
+    """Another document shown inside the page, before the block at `position`."""
+
+    position: int
+    url: str
+    title: str
+    is_player: bool
+
+
 class FlatPage(Struct):
+    url: str
     title: str
     blocks: list[TextBlock]
     boxes: list[Box]
     """In the order they open, so each comes before those inside it."""
-    has_scripts: bool
-    has_empty_app: bool
-    """An element that waits for a script to fill it."""
-    asks_for_password: bool
-    is_discussion: bool
+    frames: list[Frame]
+    times: list[tuple[int, dict[str, str | None]]]
+    """The attributes of each element that gives a date, with the position of its block."""
+    note_ids: list[tuple[int, str]]
+    """The id of each footnote that is referred to, with the position of the block that does."""
+    is_discussion: bool = False
     """A forum thread or a question with answers, where comments are the content."""
 
 

@@ -19,8 +19,10 @@ _FORMATS: dict[str, Format] = {
 _TEXT_TYPE = re.compile(
     r"text/.+|application/(?:.+\+|x-)?(?:json|ndjson|jsonl|xml|yaml|toml|javascript|sh|sql|csv)"
 )
-# Types that say only "save this", and headers that name no type at all.
-_GENERIC_TYPE = re.compile(r"[^/]*|\*/\*|.*(?:octet|download|unknown|binary|save|attachment|/file$).*")
+# Types that say only "save this", headers that name no type at all, and what Windows calls a CSV file.
+_GENERIC_TYPE = re.compile(
+    r"[^/]*|\*/\*|.*(?:octet|download|unknown|binary|save|attachment|/file$|ms-excel).*"
+)
 _HTML_DOCUMENT = re.compile(rb"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
 _HTML_TAG = re.compile(rb"<(?:!doctype html|html|head|body|title|h1|div|p)[\s>]", re.IGNORECASE)
 _PDF_AFTER_JUNK = re.compile(rb"%PDF-[12]\.\d[\r\n]+%[\x80-\xff]")

@@ -13,7 +13,12 @@ _BLOCK_MARKER = re.compile(r"#{1,6}(?= |$)|>|[-+](?= |$)|-[- ]+$|~~~")
 _LIST_NUMBER = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))")
 _MAYBE_MARKUP = re.compile(r"[\\`*\[\]_<&~]")
 _MAX_PARSED = 2000
+_TEX = re.compile(
+    r"(?<![^\s(])(\\\([^`]{1,500}?\\\)|\\\[[^`]{1,500}?\\\]|\$\$[^$`]{1,500}\$\$"
+    r"|\$(?=[^$]{0,200}(?:\\[a-z]|[_^]\{))[^\s$`][^$`]{0,200}(?<! )\$)(?=[\s.,:;)]|$)"
+)
 _BACKTICKS = re.compile("`+")
+_TILDE_AT_EDGE = re.compile(r"^\s*(?:\\?~)|\\?~\s*$")
 _BREAK_HINTS = re.compile("[\xad\u200b\u2060\ufeff]")
 # Between a marker and one of these, CommonMark sees the edge of a word.
 _WORD_EDGES = frozenset(" .,:;!?()[]{}\"'/-–—“”‘’，。、：；！？（）「」")
@@ -25,10 +30,12 @@ class Style(Struct, frozen=True, gc=False):
     """The marker: `*`, `**` or `~~`."""
     code: bool = False
     image: str = ""
+    verbatim: bool = False
 
 
 Run = tuple[Style, str]
 PLAIN = Style()
+STRUCK = "~~"
 
 
 def inline(runs: list[Run]) -> tuple[str, int, int]:
@@ -38,7 +45,7 @@ def inline(runs: list[Run]) -> tuple[str, int, int]:
     if len(runs) == 1:  # most lines on most pages, and worth a short cut
         style, text = runs[0]
         if (
-            not (style.emphasis or style.code or style.image)
+            not (style.emphasis or style.code or style.image or style.verbatim or "\\" in text or "$" in text)
             and (text := " ".join(text.split())).isprintable()
         ):
             size = len(text.encode())
@@ -53,7 +60,9 @@ def inline(runs: list[Run]) -> tuple[str, int, int]:
         if style.image:
             pieces.append((style, f" ![{_escaped(text.strip())}]({style.image}) "))
         elif text:
-            pieces.append((style, code_span(text) if style.code else _escaped(text)))
+            pieces.append(
+                (style, text if style.verbatim else code_span(text) if style.code else _prose(text))
+            )
             length = len(text.strip().encode())
             size += length
             linked += length if style.link else 0
@@ -106,6 +115,14 @@ def _escaped(text: str) -> str:
     return escape(text) if _MAYBE_MARKUP.search(text) else text  # the search is five times as fast
 
 
+def _prose(text: str) -> str:
+    """TeX that a script would have typeset goes in a code span, where it needs no backslashes added."""
+    if "\\" not in text and "$" not in text:
+        return _escaped(text)
+    parts = _TEX.split(text)
+    return "".join(code_span(part) if index % 2 else _escaped(part) for index, part in enumerate(parts))
+
+
 def _linked(pieces: list[Run]) -> str:
     parts: list[str] = []
     for link, group in groupby(pieces, lambda piece: piece[0].link):
@@ -119,7 +136,7 @@ def _linked(pieces: list[Run]) -> str:
 
 
 def _emphasised(pieces: list[Run]) -> str:
-    """Emphasis is left out wherever its markers would show as text."""
+    """Where markers would show as text, emphasis is left out, and what is struck out is set apart."""
     if len(pieces) == 1 and not pieces[0][0].emphasis:
         return pieces[0][1]
     spans = [
@@ -132,6 +149,8 @@ def _emphasised(pieces: list[Run]) -> str:
         after = spans[index + 1][1][0] if index + 1 < len(spans) else " "
         if marker and _fits_marker(before, text[0]) and _fits_marker(after, text[-1]):
             text = _wrap(text, marker, marker)
+        elif marker == STRUCK:
+            text = f" {_wrap(_TILDE_AT_EDGE.sub('&#126;', text), marker, marker)} "
         elif before == text[0] and before in "`~":
             text = " " + text  # or the two would fuse into one longer marker
         parts.append(text)

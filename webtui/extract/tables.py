@@ -11,7 +11,8 @@ _MAX_COLUMNS = 200
 _MAX_BLOCKS_IN_CELL = 30
 # Repeating more than this would let a small page grow into a huge text.
 _MAX_REPEATED = 200
-_MAX_REPEATED_CELLS = 8
+_MAX_REPEATED_IN_ROW = 1500
+_DITTO = "〃"
 
 
 class Cell(NamedTuple):
@@ -27,10 +28,12 @@ class Cell(NamedTuple):
 def data_row(cells: list[Cell], blocks: list[TextBlock], table: Table) -> TextBlock | None:
     """The cells as one block, or None if they hold what a line cannot: headings, tables or lines of code."""
     lone_cell = len(cells) == 1 and not table.spans
-    if not cells or lone_cell or any(cell.end - cell.start > _MAX_BLOCKS_IN_CELL for cell in cells):
+    if lone_cell:
         return None
-    content = blocks[cells[0].start : cells[-1].end]
+    is_small = all(cell.end - cell.start <= _MAX_BLOCKS_IN_CELL for cell in cells)
+    content = blocks[cells[0].start : cells[-1].end] if cells and is_small else []
     if not content or not all(_fits_on_a_line(blocks[cell.start : cell.end]) for cell in cells):
+        _line_up(cells, [""] * len(cells), table)  # the row still counts for the cells that span it
         return None
     texts = _line_up(cells, [" ".join(map(_line, blocks[cell.start : cell.end])) for cell in cells], table)
     if table.header is None:
@@ -72,24 +75,30 @@ def _line(block: TextBlock) -> str:
 
 
 def _line_up(cells: list[Cell], texts: list[str], table: Table) -> list[str]:
-    """Put each text in its column. A cell that spans rows is repeated, so that each row reads alone."""
+    """Put each text in its columns. A cell that spans is repeated, so that each row and column reads alone."""
     above, table.spans = table.spans, {}
     row: list[str] = []
+    budget = _MAX_REPEATED_IN_ROW
 
-    def place(text: str, rows: int) -> None:
+    def place(text: str, rows: int, is_repeat: bool) -> None:
+        nonlocal budget
         if rows > 1 and len(row) < _MAX_COLUMNS:
-            is_label = len(text) <= _MAX_REPEATED and len(table.spans) < _MAX_REPEATED_CELLS
-            table.spans[len(row)] = (text if is_label else "", rows - 1)
-        row.append(text)
+            table.spans[len(row)] = (text, rows - 1)
+        if is_repeat and len(text) > len(_DITTO):
+            budget -= len(text)
+        row.append(_DITTO if is_repeat and text and budget < 0 else text)
 
     for cell, text in zip(cells, texts, strict=True):
         while len(row) in above:
-            place(*above[len(row)])
-        place(text, cell.rowspan)
-        for _ in range(min(cell.colspan - 1, _MAX_COLUMNS - len(row))):
-            place("", cell.rowspan)
-    while len(row) in above:
-        place(*above[len(row)])
+            place(*above[len(row)], is_repeat=True)
+        place(text, cell.rowspan, is_repeat=False)
+        # Authors write colspan=100 for "the rest of the row".
+        width = table.width if cell.colspan > table.width > 0 else _MAX_COLUMNS
+        for _ in range(min(cell.colspan - 1, width - len(row))):
+            place(text, cell.rowspan, is_repeat=True)
+    while len(row) <= max(above, default=-1):
+        place(*above.get(len(row), ("", 1)), is_repeat=True)
     while len(row) > len(cells) and not row[-1]:
         row.pop()
+    table.width = max(table.width, len(row))
     return row

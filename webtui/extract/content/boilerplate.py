@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from webtui.extract.flat import Box, FlatPage, Tally, names
+from webtui.extract.flat import Box, FlatPage, Tally, class_words, names
 
 
 class Sweep(NamedTuple):
@@ -55,11 +55,6 @@ _CALLOUT = re.compile("admonition|callout|note|tip|warning|caution")
 _SECTIONS = names("article aside main section")
 _ALWAYS_TEXT = names("h1 h2 h3 h4 h5 h6 pre dt dd")
 
-# Build tools end a class with a hash, and the one in `table__adKqa` is no advert.
-_HASH = re.compile(r"__(?=.*[A-Z0-9])[\w-]{5}$")
-_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# `has-sidebar`, `tag-cookies` and `md:menu` do not say what the element is.
-_NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category)[-_]|.*[:\[]")
 _SHORT_TEXT_WEIGHT = 0.3
 _SHARE_WITH_TITLE = 0.2
 _SHARE_WITH_MAIN = 0.1
@@ -147,6 +142,4 @@ def _labelled_boxes(page: FlatPage) -> dict[str, list[Box]]:
 
 @lru_cache(maxsize=8192)
 def _labels_in(name: str) -> tuple[str, ...]:
-    """The labels among the words of a class or id, such as `footer` in `siteFooter__inner`."""
-    labels = _ALL_LABELS.intersection(" ".join(_WORD.findall(_HASH.sub("", name))).lower().split())
-    return tuple(labels) if labels and not _NOT_A_NAME.match(name) else ()
+    return tuple(_ALL_LABELS.intersection(class_words(name)))

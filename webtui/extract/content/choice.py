@@ -5,6 +5,7 @@ it to the code, sections and title that belong with it, and drop the clusters of
 """
 
 from webtui.extract.content.boilerplate import without_boilerplate
+from webtui.extract.content.footnotes import with_footnotes
 from webtui.extract.flat import STREAMED_ID, Box, FlatPage, Tally, TextBlock, names
 
 _TOO_SHORT_TO_JUDGE = 500
@@ -19,13 +20,13 @@ _LISTING_PROSE = 3000
 _LINKS_ARE_CONTENT = 0.4
 _CLUSTER_LINKS = 0.6
 _CLUSTER_BLOCKS = 3
-_LISTS = names("ul ol li dl table")
+_LISTS = names("ul ol li dl table tbody")
 _PARTS = _LISTS | names("h1 h2 h3 h4 h5 h6 p pre blockquote dt dd tr figure details")
 
 
 def main_content(page: FlatPage) -> list[int]:
     """The indexes of the blocks that make up the main content, in order. Empty if all is boilerplate."""
-    return _Choice(page).make() if page.blocks else []
+    return with_footnotes(page, _Choice(page).make()) if page.blocks else []
 
 
 class _Choice:

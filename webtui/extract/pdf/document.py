@@ -12,47 +12,52 @@ from webtui.core.errors import Unreadable
 from webtui.core.markdown import escape
 from webtui.core.page import Document
 from webtui.core.text import clean, counted, one_line
+from webtui.extract.pdf.columns import lines_by_column
+from webtui.extract.pdf.hyphens import BREAK, Hyphens
 from webtui.extract.syntax import paragraph
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
-_HYPHEN_AT_LINE_END = re.compile("[\x02\ufffe](?:\r\n)?")
+_HYPHEN_AT_LINE_END = re.compile(r"[\x02\ufffe]\s*|(?<=\w)[-‐]\r?\n(?=\w)")
+_SOFT_HYPHEN = re.compile(r"\xad\s*")
+_PAGES_AT_ONCE = 200
 _BULLET = re.compile(r"[•◦▪‣●■]\s*")
 _SENTENCE_ENDS = tuple(".!?:。！？")
 
 
 def pdf_document(body: bytes, url: str) -> Document:
-    title, pages = _read(body)
-    sections: list[str] = []
+    hyphens = Hyphens()
+    title, sections = _read(body, hyphens)
     anchors: dict[str, int] = {}
     offset = 0
-    for number, text in enumerate(pages, start=1):
-        if blocks := [_block(lines) for lines in _paragraphs(text)]:
-            anchors[f"page={number}"] = offset
-            sections.append("\n\n".join([f"## Page {number}", *blocks]))
-            offset += len(sections[-1]) + len("\n\n")
-    if not sections:
+    for index, text in enumerate(sections):
+        if text:  # replaced in place, so that a long document is not held twice
+            anchors[f"page={index + 1}"] = offset
+            sections[index] = f"## Page {index + 1}\n\n{hyphens.resolve(text)}\n"
+            offset += len(sections[index]) + len("\n")
+    if not anchors:
         raise Unreadable(
             "The PDF has no text; it is probably a scan.",
             "Open it in a PDF viewer, or run it through an OCR tool such as ocrmypdf.",
         )
-    unread = len(pages) - len(sections)
-    notes = (f"no text could be read on {unread:,} of the PDF's {counted(len(pages), 'page')}",)
-    return Document(
-        url,
-        title,
-        "\n\n".join(sections) + "\n",
-        "application/pdf",
-        anchors=anchors,
-        notes=notes if unread else (),
-    )
+    unread = len(sections) - len(anchors)
+    notes = (f"no text could be read on {unread:,} of the PDF's {counted(len(sections), 'page')}",)
+    markdown = "\n".join(filter(None, sections))
+    return Document(url, title, markdown, "application/pdf", anchors=anchors, notes=notes if unread else ())
 
 
-def _read(body: bytes) -> tuple[str, list[str]]:
-    """The title, and the text of each page."""
+def _read(body: bytes, hyphens: Hyphens) -> tuple[str, list[str]]:
+    """The title, and the markdown of each page."""
+    pages: list[str] = []
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(body)) as pdf:
-            return _title(pdf), [_page_text(pdf, index) for index in range(len(pdf))]
+        while True:
+            # The library keeps all that it has parsed until the file is closed.
+            with _PDFIUM, closing(pypdfium2.PdfDocument(body)) as pdf:
+                for index in range(len(pages), min(len(pages) + _PAGES_AT_ONCE, len(pdf))):
+                    pages.append("\n\n".join(map(_block, _paragraphs(_page_text(pdf, index)))))
+                    hyphens.learn(pages[-1])
+                if len(pages) >= len(pdf):
+                    return _title(pdf), pages
     except pypdfium2.PdfiumError as error:
         if error.err_code in _LOCKED:
             raise Unreadable("The PDF is encrypted.", "Open it in a PDF viewer with its password.") from error
@@ -69,7 +74,10 @@ def _title(pdf: pypdfium2.PdfDocument) -> str:
 def _page_text(pdf: pypdfium2.PdfDocument, index: int) -> str:
     try:
         with closing(pdf[index]) as page:
-            return clean(_HYPHEN_AT_LINE_END.sub("", page.get_textpage().get_text_bounded()))
+            text_page = page.get_textpage()
+            columns = lines_by_column(text_page)
+            text = "\n".join(columns) if columns else text_page.get_text_bounded()
+            return clean(_HYPHEN_AT_LINE_END.sub(BREAK + "\n", _SOFT_HYPHEN.sub("", text)))
     except pypdfium2.PdfiumError:
         return ""  # one damaged page should not cost the others; a note counts it
 
@@ -83,12 +91,12 @@ def _paragraphs(text: str) -> Iterator[list[str]]:
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         group.append(line)
         short = len(line) < full_width * (0.9 if line.endswith(_SENTENCE_ENDS) else 0.6)
-        if short or not following or _BULLET.match(following):
+        if (short and not line.endswith(BREAK)) or not following or _BULLET.match(following):
             yield group
             group = []
 
 
 def _block(lines: list[str]) -> str:
-    text = " ".join(lines)
+    text = " ".join(lines).replace(BREAK + " ", BREAK)
     bullet = _BULLET.match(text)
     return "- " + paragraph(escape(text[bullet.end() :])) if bullet else paragraph(escape(text))

@@ -1,0 +1,118 @@
+"""A CSV file or a Jupyter notebook as markdown, so that a row keeps its header and a cell reads as text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import msgspec
+
+from webtui.core.markdown import escape, fenced
+from webtui.core.text import clean, one_line
+from webtui.extract.syntax import paragraph, table_row
+
+_DELIMITERS = ",;\t|"
+_EXCEL_HINT = re.compile(r"sep=(.)\n")
+_SAMPLE_ROWS = 50
+_EMBEDDED_IMAGE = re.compile(r"!\[([^\[\]]*)\]\((?:data|attachment):[^()]*\)")
+_LANGUAGE = re.compile(r"[\w+#-]{1,24}")
+
+
+def csv_markdown(text: str) -> str | None:
+    """One pipe table, under any title lines. None if the text is not a table after all."""
+    hint = _EXCEL_HINT.match(text)
+    text = text[hint.end() :] if hint else text
+    try:
+        delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda mark: _shape(text, mark))
+        _, width = _shape(text, delimiter)
+        rows = (
+            cells for row in _rows(text, delimiter) if any(cells := [escape(one_line(cell)) for cell in row])
+        )
+        opening = list(islice(rows, _SAMPLE_ROWS))
+        # A spreadsheet pads its title to the table's width, so the header is the first row with more in it.
+        filled = [sum(map(bool, row)) for row in opening]
+        start = next((index for index, count in enumerate(filled) if count * 2 > max(filled)), None)
+        if width < 2 or start is None:
+            return None
+        lines = [table_row(row) for row in chain(opening[start + 1 :], rows)]
+    except (csv.Error, ValueError):
+        return None
+    # Markdown drops the cells that the header has no column for.
+    width = max([len(opening[start]), *(line.count(" | ") + 1 for line in lines)])
+    titles = [paragraph(" ".join(filter(None, row))) + "\n" for row in opening[:start]]
+    header = opening[start] + [""] * (width - len(opening[start]))
+    return "\n".join([*titles, table_row(header), table_row(["---"] * width), *lines, ""])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+
+
+def _shape(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows agree on a width of several columns, and that width."""
+    widths = Counter(
+        len(row) for row in islice(_rows(text[:100_000], delimiter), _SAMPLE_ROWS) if len(row) > 1
+    )
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+_Text = str | list[str]
+
+
+class _Output(msgspec.Struct):
+    text: _Text = ""
+    data: dict[str, msgspec.Raw] = {}
+    ename: str = ""
+    evalue: str = ""
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: _Text = ""
+    outputs: list[_Output] = []
+
+
+class _Language(msgspec.Struct):
+    name: str | None = None
+    language: str | None = None
+
+
+class _Metadata(msgspec.Struct):
+    language_info: _Language = msgspec.field(default_factory=_Language)
+    kernelspec: _Language = msgspec.field(default_factory=_Language)
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+
+
+def notebook_markdown(text: str) -> str | None:
+    """Prose, code and the text that the code printed. None if the text is not a notebook."""
+    try:
+        notebook = msgspec.json.decode(text, type=_Notebook)
+        language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language or ""
+        language = language.lower() if _LANGUAGE.fullmatch(language) else ""
+        parts = [part for cell in notebook.cells for part in _cell_parts(cell, language)]
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    return "\n\n".join(parts) + "\n" if parts else None
+
+
+def _cell_parts(cell: _Cell, language: str) -> list[str]:
+    source = _joined(cell.source)
+    if cell.cell_type == "markdown":
+        return [_EMBEDDED_IMAGE.sub(r"\1", source)] if source else []
+    parts = [fenced(source, language if cell.cell_type == "code" else "")] if source else []
+    for output in cell.outputs:
+        result = msgspec.json.decode(output.data.get("text/plain", b'""'), type=_Text)
+        error = f"{output.ename}: {output.evalue}" if output.ename else ""
+        if printed := _joined(output.text or result or error):
+            parts.append(fenced(printed, "output"))
+    return parts
+
+
+def _joined(lines: _Text) -> str:
+    return clean("".join(lines)).strip("\n").rstrip()

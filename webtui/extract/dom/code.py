@@ -1,0 +1,188 @@
+"""Reading a block of code as a browser lays it out, without its line numbers."""
+
+import re
+from itertools import pairwise
+
+from selectolax.lexbor import LexborNode
+
+from webtui.core.text import clean
+from webtui.extract.dom import elements
+from webtui.extract.dom.elements import NEVER_TEXT, Attributes, children, classes_of
+from webtui.extract.dom.looks import ORDINARY, Look, Looks
+from webtui.extract.flat import names
+
+_NOT_CODE = NEVER_TEXT | names("button script svg iframe object figcaption caption")
+_BLOCKS = names("div p pre table ol ul")
+_ROWS = names("li tr")
+_STRUCTURE = names("table tbody thead tr ol ul")
+_LINE_CLASS = re.compile(r"(?<!new)(?<!command)(?:^|[ _-])line(?: |$)|[a-z]Line(?: |$|_)|ql-code-block")
+_CONTROLS_CLASS = re.compile(r"toolbar|header|copy|popup|caption|file-?name", re.IGNORECASE)
+_NUMBER_TOKEN = re.compile(r"(?:^|[ -])(?:m[ifhob]?|il|dv|nu0|lit|number|numeric|constant|c1)(?: |$)")
+_ONLY_COLOUR = re.compile(r"(?:\s*(?:color|--[\w-]+|font-weight|font-style)\s*:[^;]*;?)+")
+_NUMBERS = re.compile(r"[\d\s]*+[:|.]?\s*")
+_SOURCE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
+
+
+def read_code(holder: LexborNode, look: Look, looks: Looks) -> tuple[str, list[str]]:
+    """The code without its line numbers, and the ids in it."""
+    keeps_spaces = (
+        holder.tag in ("pre", "xmp", "listing")
+        or not look.isdisjoint(("preformatted", "keeps breaks"))
+        or not any(inner.tag in ("br", "div", "tr", "li") for inner in elements.inner_nodes(holder))
+    )
+    layout = _Layout(looks, keeps_spaces, set())
+    code = layout.read(_without_header(holder))
+    numbers = [int(number[:9]) for _, text in layout.leading_numbers for number in re.findall(r"\d+", text)]
+    if len(numbers) > 1 and counts_up(numbers):
+        plain = _Layout(looks, keeps_spaces, {element for element, _ in layout.leading_numbers})
+        lines = plain.read(holder).split("\n")
+        if 0 < sum(map(bool, lines)) <= len(numbers):
+            code = "\n".join(lines)
+    return code, layout.ids
+
+
+def counts_up(numbers: list[int]) -> bool:
+    return all(second == first + 1 for first, second in pairwise(numbers))
+
+
+def is_gutter(node: LexborNode) -> bool:
+    """Whether an element that is named or styled like a gutter holds only numbers."""
+    return bool(_NUMBERS.fullmatch(elements.opening_text(node)))
+
+
+def _without_header(holder: LexborNode) -> LexborNode:
+    """Some sites put a title bar and a <div> with the <code> inside the <pre>."""
+    first = holder.first_child
+    if first is None or first.tag != "div":
+        return holder
+    codes = holder.css("code")
+    return codes[0] if len(codes) == 1 and "\n" in codes[0].text().strip() else holder
+
+
+class _Layout:
+    def __init__(self, looks: Looks, keeps_spaces: bool, gutters: set[int]) -> None:
+        self.ids: list[str] = []
+        self.leading_numbers: list[tuple[int, str]] = []
+        """Elements at the start of a line that hold only numbers, which may turn out to count the lines."""
+        self._looks, self._gutters = looks, gutters
+        self._inside_pre = int(keeps_spaces)
+        self._parts: list[str] = []
+        self._line_start = 0
+        self._owes_break = False  # a line element ended its line, so a break right after it is the same one
+        self._had_gutter = bool(gutters)
+
+    def read(self, holder: LexborNode) -> str:
+        # A tuple stands for the end of an element: its tag, whether it is a line, and where it began.
+        pending: list[LexborNode | tuple[str, bool, int]] = self._contents(holder)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, tuple):
+                self._close(*node)
+            elif (tag := node.tag or "") == "-text":
+                self._text(node, node.text_content or "")
+            elif tag == "br":
+                self._write("\n")
+            elif tag not in _NOT_CODE and self._is_shown(node, tag, attributes := node.attributes):
+                is_line = tag in _ROWS or (
+                    (tag == "div" or self._at_line_start())
+                    and (is_line_element(attributes) or "apart" in self._looks.of(attributes))
+                )
+                if is_line or tag in _BLOCKS:
+                    self._end_line()
+                    self._owes_break = False
+                    self._inside_pre += tag == "pre"
+                    pending.append((tag, is_line, len(self._parts)))
+                pending += self._contents(node)
+        text = clean("".join(self._parts)).replace("\xa0", " ").replace("\u200b", "")
+        lines = text.rstrip().split("\n")
+        lines = lines[next((index for index, line in enumerate(lines) if line.strip()), 0) :]
+        if (
+            self._had_gutter
+            and min((len(x) - len(x.lstrip(" ")) for x in lines if x.strip()), default=0) == 1
+        ):
+            lines = [line[1:] for line in lines]  # the space that set the code off from its number
+        return "\n".join(line if line.strip() or self._inside_pre else "" for line in lines)
+
+    def _contents(self, node: LexborNode) -> list[LexborNode | tuple[str, bool, int]]:
+        inner = list(node.iter(include_text=node.tag not in _STRUCTURE))
+        if node.tag == "div" and "view-lines" in classes_of(node):
+            inner = sorted(children(node), key=_top)  # Monaco places its lines, in any order
+        elif node.tag == "tr" and len(inner) > 1 and is_gutter(inner[0]):
+            inner = inner[1:]
+        return [*reversed(inner)]
+
+    def _is_shown(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        if name := attributes.get("id") or attributes.get("name"):
+            self.ids.append(name)
+        if self._gutters and node.mem_id in self._gutters:
+            return False
+        look = self._looks.of(attributes) if attributes else ORDINARY
+        is_unspoken = attributes.get("aria-hidden") == "true"
+        if (
+            ("gutter" in look or is_unspoken)
+            and tag != "code"
+            and not is_line_element(attributes)
+            and is_gutter(node)
+        ):
+            text = node.text()
+            # Indentation is sometimes unselectable too, and a number in the middle of a line is code.
+            if text.strip() and (self._at_line_start() or "gutter" in look or len(text.split()) > 1):
+                self._had_gutter = True
+                return False
+        if "hidden" in attributes or (look and not look.isdisjoint(("hidden", "decoration", "spoken"))):
+            return False
+        if tag == "span":
+            return "popup" not in (attributes.get("class") or "")
+        is_control = tag in ("div", "a") and _CONTROLS_CLASS.search(attributes.get("class") or "")
+        return not is_control or any(inner.tag in ("code", "pre") for inner in elements.inner_nodes(node))
+
+    def _text(self, node: LexborNode, text: str) -> None:
+        if not self._inside_pre and "\n" in text:
+            text = _SOURCE_BREAK.sub("\n", text)
+            text = (text.lstrip("\n") if self._at_line_start() else text).replace("\n", " ")
+            if node.next is None or node.next.tag == "br":
+                text = text.rstrip(" ")
+        is_first = self._line_start == len(self._parts) or self._at_line_start()
+        self._write(text)
+        if is_first and text.strip()[:1].isdecimal() and _NUMBERS.fullmatch(text):
+            parent = node.parent
+            is_alone = node.prev is None and node.next is None
+            if parent is not None and is_alone and not _is_number_token(parent.attributes):
+                self.leading_numbers.append((parent.mem_id, text))
+                self._line_start = len(self._parts)
+
+    def _write(self, text: str) -> None:
+        if self._owes_break and text.startswith("\n"):
+            text = text[1:] if text.strip(" \t") != "\n" else ""
+        self._owes_break = False
+        if text:
+            self._parts.append(text)
+
+    def _close(self, tag: str, is_line: bool, start: int) -> None:
+        self._inside_pre -= tag == "pre"
+        if is_line and (len(self._parts) == start or not self._at_line_start()):
+            self._parts.append("\n")
+            self._owes_break = True
+        self._end_line()
+
+    def _end_line(self) -> None:
+        if not self._at_line_start():
+            self._parts.append("\n")
+
+    def _at_line_start(self) -> bool:
+        return not self._parts or self._parts[-1].endswith("\n")
+
+
+def is_line_element(attributes: Attributes) -> bool:
+    return "data-line" in attributes or bool(_LINE_CLASS.search(attributes.get("class") or ""))
+
+
+def _is_number_token(attributes: Attributes) -> bool:
+    """A number that a highlighter coloured is part of the code."""
+    is_coloured = _ONLY_COLOUR.fullmatch(attributes.get("style") or "")
+    return bool(is_coloured or _NUMBER_TOKEN.search(attributes.get("class") or ""))
+
+
+def _top(line: LexborNode) -> int:
+    found = re.search(r"top:\s*(\d{1,9})", line.attributes.get("style") or "")
+    return int(found[1]) if found else 0

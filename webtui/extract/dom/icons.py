@@ -1,0 +1,70 @@
+"""What an icon or a tick box says, where that may be all that tells yes from no."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from webtui.core.text import one_line
+from webtui.extract.dom.elements import Attributes, opening_nodes, opening_text
+from webtui.extract.flat import class_words, names
+
+YES, NO = "✓", "✗"
+
+_YES = names("check checkmark checked tick yes done included supported ok true")
+_NO = names("times xmark cross no not unchecked excluded unsupported unavailable false ban")
+# Elsewhere these close a dialog or fold a section.
+_NO_IN_A_LIST = _NO | names("x close cancel clear remove minus dash")
+_NAMING_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "data-feather", "icon", "name")
+_LIGATURE = re.compile("[a-z_]+")
+_MAX_LABEL = 60
+_PROBED = 8
+
+
+def label(node: LexborNode) -> str:
+    """The name that a screen reader would give it."""
+    for inner in opening_nodes(node, _PROBED):
+        if inner.is_element_node:
+            attributes = inner.attributes
+            name = attributes.get("aria-label") or attributes.get("title")
+            if name := one_line(name or (inner.text() if inner.tag == "title" else "")):
+                return name if len(name) <= _MAX_LABEL else ""
+    return ""
+
+
+def mark(node: LexborNode, in_list: bool) -> str:
+    """A tick or a cross, if that is what the icon is called."""
+    called = [ligature(node)]
+    for inner in opening_nodes(node, 3):
+        if inner.is_element_node:
+            attributes = inner.attributes
+            called += filter(None, map(attributes.get, _NAMING_ATTRIBUTES))
+            source = attributes.get("src") or attributes.get("href") or attributes.get("xlink:href") or ""
+            if not source.startswith("data:"):
+                called.append(re.split("[/#]", source)[-1])
+    words = {word for name in " ".join(called).split() if _names_a_shape(name) for word in class_words(name)}
+    if not words.isdisjoint(_NO_IN_A_LIST if in_list else _NO):
+        return NO
+    return "" if words.isdisjoint(_YES) else YES
+
+
+def ligature(node: LexborNode) -> str:
+    """An icon font draws a word, such as `check_circle`, as its picture."""
+    is_font = "material-" in (node.attributes.get("class") or "") or node.tag in ("mat-icon", "md-icon")
+    return text if is_font and _LIGATURE.fullmatch(text := opening_text(node, 3)) else ""
+
+
+def tick_box(attributes: Attributes, in_list: bool) -> str:
+    """A box that shows a state. One in a form, which waits to be ticked, says nothing."""
+    if "aria-checked" in attributes:
+        return "[x]" if attributes["aria-checked"] == "true" else "[ ]"
+    if (attributes.get("type") or "").lower() not in ("checkbox", "radio"):
+        return ""
+    is_switch = "toggle" in (attributes.get("class") or "")
+    if "disabled" in attributes or "readonly" in attributes or (in_list and not is_switch):
+        return "[x]" if "checked" in attributes else "[ ]"
+    return ""
+
+
+def _names_a_shape(name: str) -> bool:
+    """Not `translate-x-1`, `no-underline` or the logo of X."""
+    return not re.search(r"-x-\d|^no-|-no-|twitter|social|brand|scale|overflow|^[a-z]?\d+x", name)

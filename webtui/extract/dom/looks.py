@@ -1,0 +1,164 @@
+"""How an element is shown, as far as its classes, its style and the page's own style sheets tell.
+
+External style sheets are not fetched, so the class names that frameworks and highlighters agree on stand in
+for them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+from webtui.extract.dom.elements import Attributes
+from webtui.extract.flat import class_words, names
+
+Trait = Literal[
+    "hidden",
+    "decoration",  # says nothing: an edit link, a highlighter's toolbar
+    "spoken",  # for screen readers only
+    "icon",
+    "struck",
+    "raised",
+    "lowered",
+    "cents",
+    "numerator",
+    "denominator",
+    "apart",  # an inline element that does not touch its neighbours
+    "sidenote",
+    "noteref",
+    "formula",
+    "tab",
+    "preformatted",
+    "keeps breaks",
+    "monospace",
+    "code",  # has to do with code, and may hold nothing else
+    "listing",  # holds lines of code and nothing else
+    "gutter",  # holds line numbers, if it holds only numbers
+]
+Look = frozenset[Trait]
+ORDINARY: Look = frozenset()
+
+_CLASS_NAMES: dict[Trait, str] = {
+    "hidden": "hidden d-none is-hidden u-hidden display-none",
+    "decoration": """headerlink viewcode-link mw-editsection mw-cite-backlink footnote-backref footnote-back
+        reversefootnote margin-toggle MathJax_Preview CodeMirror-measure crayon-toolbar gist-meta
+        urvanov-syntax-highlighter-toolbar enlighter-raw enlighter-toolbar language-id""",
+    "spoken": "offscreen a-offscreen show-for-sr element-invisible",
+    "icon": "fa fas far fa-solid bi pi glyphicon dashicons tick checkmark check cross yes no",
+    "struck": "strike striked strikeout struck",
+    "raised": "sup superscript align-super",
+    "lowered": "subscript align-sub",
+    "cents": "cents",
+    "numerator": "num numerator",
+    "denominator": "den denominator",
+    "apart": "badge label tag pill chip block d-block",
+    "sidenote": "footnote tooltiptext",
+    "noteref": "footnote-ref footnote-reference footnote-anchor footnoteRef noteref fnref",
+    "formula": """katex math latex tex arithmatex mwe-math-element MathJax MathJax_Display MathJax_SVG
+        MathJax_SVG_Display MathJax_CHTML MJXc-display mjx-chtml ztext-math ql-formula equation formula""",
+    "preformatted": "whitespace-pre",
+    "keeps breaks": "whitespace-pre-wrap whitespace-pre-line whitespace-break-spaces",
+    "monospace": "font-mono font-monospace text-monospace monospace",
+    "code": "fragment",
+    "listing": """CodeMirror-code cm-content view-lines ace_text-layer crayon-pre w3-code enlighter
+        urvanov-syntax-highlighter-pre ql-code-block-container react-code-lines""",
+    "gutter": "ln lnt gl lnr select-none user-select-none unselectable margin-view-overlays hljs-ln-n",
+}
+# One word or two, anywhere in a class name.
+_CLASS_WORDS: dict[Trait, str] = {
+    "spoken": "sr-only visually-hidden visuallyhidden screen-reader screenreader assistive-text",
+    "icon": "icon icons octicon lucide material-symbols",
+    "struck": """line-through strikethrough strike-through text-strike crossed-out old-price price-old
+        was-price price-was compare-at price-compare compare-price""",
+    "cents": "price-cents price-fraction price-decimal",
+    "sidenote": """sidenote marginnote side-note margin-note inline-footnote footnote-content footnote-text
+        footnote-tooltip tooltip-text tooltip-content""",
+    "tab": "tab tabs tabbed tablist tablinks tabset tabbar tabnav",
+    "code": """code codeblock sourcecode highlight highlighter syntaxhighlighter syntax hljs prettyprint shiki
+        chroma terminal language""",
+    "gutter": """gutter gutters lineno linenos linenodiv linenum linenumber linenumbers line-number
+        line-numbers line-num line-no ln-numbers blob-num nums""",
+}
+_DECLARATIONS: dict[Trait, str] = {
+    "hidden": r"display\s*:\s*none|visibility\s*:\s*hidden",
+    "struck": r"line-through",
+    "raised": r"vertical-align\s*:\s*super",
+    "lowered": r"vertical-align\s*:\s*sub",
+    "preformatted": r"white-space\s*:\s*pre(?![-\w])",
+    "keeps breaks": r"white-space\s*:\s*(?:pre-|break-spaces)",
+    "gutter": r"user-select\s*:\s*none",
+    "apart": r"display\s*:\s*(?:block|flex)",
+    "monospace": r"monospace|courier|consolas|menlo",
+}
+_BY_NAME = {name: trait for trait, listed in _CLASS_NAMES.items() for name in names(listed)}
+_BY_WORDS = {words: trait for trait, listed in _CLASS_WORDS.items() for words in names(listed)}
+_FIRST_WORDS = frozenset(words.partition("-")[0] for words in _BY_WORDS)
+_BY_DECLARATION = {trait: re.compile(pattern) for trait, pattern in _DECLARATIONS.items()}
+# A script or a wider window may undo what a style sheet hides, so only these are taken from one.
+_IN_STYLE_SHEETS = ("line-through", "vertical-align:su", "vertical-align: su", ":pre", ": pre", "user-select")
+_FROM_STYLE_SHEETS: Look = frozenset({"struck", "raised", "lowered", "preformatted", "gutter", "monospace"})
+_ONE_CLASS = re.compile(r"\s*[a-z]*\.([\w-]+)\s*")
+_SHOWN_WHEN_WIDER = re.compile(
+    r":(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|x+l)-(?!n)"
+)
+_MAX_RULE = 600
+
+
+class Looks(dict[str, Look]):
+    """The look that each `class` attribute gives on one page."""
+
+    def __init__(self, style_sheets: Iterable[str]) -> None:
+        self._styled: dict[str, Look] = {}
+        for sheet in style_sheets:
+            for name, look in _class_rules(sheet):
+                self._styled[name] = self._styled.get(name, ORDINARY) | look
+
+    def of(self, attributes: Attributes) -> Look:
+        look = self[attributes.get("class") or ""]
+        if "style" in attributes:
+            look |= look_of_style(attributes["style"] or "")
+        return look | {"hidden"} if "hidden" in attributes else look
+
+    def __missing__(self, classes: str) -> Look:
+        look = ORDINARY
+        for name in classes.split():
+            if own := _look_of_name(name):
+                look |= own
+            if name in self._styled:
+                look |= self._styled[name]
+        if look and _SHOWN_WHEN_WIDER.search(classes):
+            look -= {"hidden", "spoken"}
+        self[classes] = look
+        return look
+
+
+@lru_cache(maxsize=1024)
+def look_of_style(declarations: str) -> Look:
+    lower = declarations.lower()
+    return frozenset([trait for trait, pattern in _BY_DECLARATION.items() if pattern.search(lower)])
+
+
+@lru_cache(maxsize=8192)
+def _look_of_name(name: str) -> Look:
+    if name in _BY_NAME:
+        return frozenset([_BY_NAME[name]])
+    words = class_words(name)
+    if _FIRST_WORDS.isdisjoint(words):
+        return ORDINARY
+    phrases = [*words, *map("-".join, pairwise(words))]
+    return frozenset([_BY_WORDS[phrase] for phrase in phrases if phrase in _BY_WORDS])
+
+
+def _class_rules(sheet: str) -> Iterator[tuple[str, Look]]:
+    """The rules for a single class. A sheet can be most of a page, so it is searched and not parsed."""
+    for keyword in _IN_STYLE_SHEETS:
+        found = sheet.find(keyword)
+        while found >= 0 and (end := sheet.find("}", found)) >= 0:
+            rule = sheet[max(found - _MAX_RULE, 0) : end].rpartition("}")[2]
+            selectors, _, declarations = rule.rpartition("*/")[2].partition("{")
+            # A second brace means that the rule is under @media, and holds only sometimes.
+            if "{" not in declarations:
+                for single in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
+                    yield single[1], look_of_style(declarations[:_MAX_RULE]) & _FROM_STYLE_SHEETS
+            found = sheet.find(keyword, end)

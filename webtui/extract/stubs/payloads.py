@@ -1,0 +1,96 @@
+"""Text that a page carries as JSON for its scripts to show."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from selectolax.lexbor import LexborHTMLParser
+
+from webtui.extract.flat import FlatPage, class_words, names
+
+_STATE = re.compile(r"\s*(?:window|self)\.__\w+\s*=\s*(\{.*\})\s*;?\s*", re.DOTALL)
+_BODY_WORDS = names("body content html markdown text paragraphs")
+# Under these keys a framework keeps translations, other stories and notices.
+_ELSEWHERE = re.compile(
+    r"i18n|locale|translation|messages|related|recommend|comment|review|cookie|consent|footer|nav|legal|faq",
+    re.IGNORECASE,
+)
+_TAG = re.compile(r"</?[a-z][^<>]*>")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_MIN_SENTENCE = 40
+_COMPARED = 40
+
+
+class Payload(NamedTuple):
+    body: str
+    """As HTML, the text that the data calls the page's body, if it is one field and the page lacks it."""
+    size: int
+    """How much text of that kind the page lacks."""
+    is_paywalled: bool
+
+
+def json_in(tree: LexborHTMLParser, only_type: str = "") -> Iterator[object]:
+    for script in tree.tags("script"):
+        kind = (script.attributes.get("type") or "").lower()
+        if only_type and kind != only_type:
+            continue
+        source = script.text()
+        if not kind.endswith("json"):
+            source = state[1] if (state := _STATE.fullmatch(source)) else ""
+        try:
+            # Sites often leave line breaks in their strings, which JSON forbids.
+            yield msgspec.json.decode(source.replace("\n", " ").replace("\t", " ").replace("\r", " "))
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            continue
+
+
+def unshown_payload(tree: LexborHTMLParser, page: FlatPage) -> Payload:
+    shown = _letters(" ".join(re.sub(r"\]\(\S*\)", "", block.text) for block in page.blocks))
+    bodies: dict[str, bool] = {}
+    is_paywalled = False
+    pending = [("", False, value) for value in json_in(tree)]
+    while pending:
+        key, in_list, value = pending.pop()
+        if isinstance(value, dict):
+            is_paywalled |= str(value.get("isAccessibleForFree")).lower() == "false"
+            pending += [
+                (name, in_list, inner) for name, inner in value.items() if not _ELSEWHERE.search(name)
+            ]
+        elif isinstance(value, list):
+            if _is_body(key) and value and all(isinstance(inner, str) for inner in value):
+                pending.append((key, in_list, "\n\n".join(value)))
+            else:
+                pending += [(key, in_list or (len(value) > 1 and key != "@graph"), inner) for inner in value]
+        elif isinstance(value, str) and len(value) >= _MIN_SENTENCE and _is_body(key) and _is_prose(value):
+            letters = _letters(html.unescape(_TAG.sub("", value)))
+            if letters[:_COMPARED] not in shown or letters[-_COMPARED:] not in shown:
+                bodies[value] = in_list
+    size = sum(len(_TAG.sub("", body)) for body in bodies)
+    longest = max(bodies, key=len, default="")
+    # One of a list, or one of several alike, may be another story.
+    is_whole = bool(longest) and not bodies[longest] and len(_TAG.sub("", longest)) * 2 >= size
+    return Payload(_as_html(longest) if is_whole and not is_paywalled else "", size, is_paywalled)
+
+
+def _is_body(key: str) -> bool:
+    return key == "rendered" or not _BODY_WORDS.isdisjoint(class_words(key))
+
+
+def _is_prose(text: str) -> bool:
+    opening = _TAG.sub("", text[:2000])
+    is_code = opening.count("{") + opening.count(";") + opening.count("=") > len(opening) / 40
+    return not is_code and (opening.count(" ") > len(opening) / 12 or not opening.isascii())
+
+
+def _letters(text: str) -> str:
+    return _NOT_A_WORD.sub("", text)
+
+
+def _as_html(body: str) -> str:
+    if re.search(r"</(?:p|div|h\d|li)>|<br", body):
+        return body
+    from webtui.core.markdown import parser
+
+    return str(parser().render(body))
