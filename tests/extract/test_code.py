@@ -30,10 +30,12 @@ LAYOUTS = {
     + "</pre>",
     "chroma table": f"<table class=lntable><tr><td class=lntd><pre>{rows('<span class=lnt>{n}</span>')}</pre>"
     f"<td class=lntd><pre><code>{CODE}</code></pre></table>",
-    "rouge": f"<pre><code><table><tr><td class='gutter gl'><pre>{NUMBERS}</pre><td class=code><pre>{CODE}</pre>"
+    "rouge": f"<pre><code><table><tr><td class='gutter gl'>"
+    f"<pre>{NUMBERS}</pre><td class=code><pre>{CODE}</pre>"
     "</table></code></pre>",
     "bare table": f"<table><tr><td><pre>{NUMBERS}</pre><td><pre>{CODE}</pre></table>",
-    "prism": f"<pre class=line-numbers><code>{CODE}<span class=line-numbers-rows><span></span></span></code></pre>",
+    "prism": f"<pre class=line-numbers><code>{CODE}<span class=line-numbers-rows>"
+    f"<span></span></span></code></pre>",
     "docusaurus": "<pre><code>"
     + each("<span class=token-line><span>{c}</span><br></span>")
     + "</code></pre>",
@@ -61,8 +63,8 @@ LAYOUTS = {
     f"{each('<div class=crayon-line>{h}</div>')}</div></table>",
     "codemirror 5": "<div class=CodeMirror-measure><pre>xxxx</pre></div><div class=CodeMirror-code>"
     + each(
-        "<div><div class=CodeMirror-gutter-wrapper>{n}</div><pre class=CodeMirror-line>{c}\u200b</pre></div>"
-    )
+        "<div><div class=CodeMirror-gutter-wrapper>{n}</div><pre class=CodeMirror-line>{c}</pre></div>"
+    ).replace("line></pre>", "line>\u200b</pre>")
     + "</div>",
     "codemirror 6": f"<div class=cm-gutters>{each('<div>{n}</div>')}</div><div class=cm-content>"
     + each("<div class=cm-line>{c}<br></div>")
@@ -135,7 +137,8 @@ def test_other_text_is_not_taken_for_code(html: str, markdown: str) -> None:
         "<pre data-syntaxhighlighter-params='brush: ruby; gutter: false'>x</pre>",
         "<div class='mw-highlight mw-highlight-lang-ruby'><pre>x</pre></div>",
         "<div class='language-ruby'><span class=lang>ruby</span><pre lang=en>x</pre></div>",
-        "<figure class='highlight ruby'><table><tr><td class=gutter><pre>1</pre><td><pre>x</pre></table></figure>",
+        "<figure class='highlight ruby'><table><tr><td class=gutter>"
+        "<pre>1</pre><td><pre>x</pre></table></figure>",
         "<table><tr><td><pre><code>1</code></pre><td><pre><code data-lang=ruby>x</code></pre></table>",
         "<div>ruby</div><pre>x</pre>",
     ],

@@ -158,3 +158,97 @@ def test_anchor_outside_the_main_content_is_in_the_whole_page() -> None:
     assert "contact" not in document.anchors
     assert document.whole is not None
     assert document.whole.markdown[document.whole.anchors["contact"] :] == "Write to us.\n"
+
+
+NEWS = "<meta property=og:type content=article>"
+STORY = "".join(f"<p>Part {n} of the story. {SENTENCE * 2}</p>" for n in range(3))
+TEASERS = "".join(
+    f"<div><h3><a href=/{n}>Extra headline number {n}</a></h3><p>{n} {SENTENCE}</p></div>" for n in range(12)
+)
+
+
+def test_section_named_for_its_topic_is_kept() -> None:
+    parts = [
+        f"<div id={name}><h2>{name}</h2>{prose(name, 2)}</div>" for name in ("data", "cookies", "sharing")
+    ]
+    markdown = read(f"<h1>Privacy</h1>{''.join(parts)}").markdown
+    assert (markdown.count("cookies"), markdown.count("sharing")) == (3, 3)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div><h1>Title</h1>{STORY}<h2>More from us</h2>{TEASERS}</div>",
+        f"<div><h1>Title</h1>{STORY}</div><div><h2>Mehr zum Thema</h2><div>{TEASERS}</div></div>",
+        f"{NEWS}<div><h1>Title</h1>{STORY}</div><div><h2>Lisää</h2>{TEASERS}</div>",
+        f"<article><h1>Title</h1>{STORY}</article><div>{MENU * 30}</div>",
+        f"<h1>Title</h1>{STORY}<div "
+        f"style='display:none'>{STORY.replace('<p>', ' ').replace('</p>', '')}</div>",
+    ],
+    ids=["titled", "in German", "by shape", "not a listing", "hidden copy"],
+)
+def test_short_story_comes_alone(html: str) -> None:
+    assert read(html).markdown == read(f"<h1>Title</h1>{STORY}").markdown
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        "<h2>Title</h2>",
+        "<p>By A. Writer</p>",
+        "<p>Photo: A. Snapper/Getty Images</p>",
+        "<p>Advertisement</p>",
+        "<p>Read more: <a href=/x>Another story of ours</a></p>",
+        "<p><a href=/x>The headline of another story on this site</a></p>",
+        "<p>Sign up for our newsletter to get the news every morning.</p>",
+        "<div><p>Try our app.</p><p><a href=/app>Get it</a></p></div>",
+    ],
+)
+def test_clutter_is_left_out_of_an_article(clutter: str) -> None:
+    assert read(f"{NEWS}<h1>Title</h1>{clutter}{STORY}").markdown == read(f"<h1>Title</h1>{STORY}").markdown
+
+
+@pytest.mark.parametrize("credit", ["Photo: A. Snapper", "<span class=credit>A. Snapper</span>"])
+def test_caption_stays_without_its_credit(credit: str) -> None:
+    figure = f"<figure><figcaption>The bridge is 412 m long. {credit}</figcaption></figure>"
+    markdown = read(f"{NEWS}<h1>Title</h1>{STORY}{figure}{prose('End', 1)}").markdown
+    assert "\nThe bridge is 412 m long.\n" in markdown
+    assert "Snapper" not in markdown
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<p>By 2030 the needle will be gone.</p>",
+        f"<h2>More on the method</h2><p>The needle is steel. {SENTENCE}</p>",
+        "<p>To use the needle, register your device here first.</p>",
+        "<p>Credit: 40 needle points a month</p>",
+        "<h2>Comments</h2><p>A needle starts with a hash sign.</p>",
+        "<ol>" + "<li><h3><a href=/k>The best steel kettle</a></h3><p>It has a needle.</p>" * 4 + "</ol>",
+        f"<h3>Why?</h3><div hidden><p>The needle. {SENTENCE}</p></div>",
+    ],
+)
+def test_text_of_an_article_is_not_taken_for_clutter(part: str) -> None:
+    assert "needle" in read(f"{NEWS}<h1>Title</h1>{STORY}{part}{STORY.replace('Part', 'Bit')}").markdown
+
+
+def test_word_in_a_slug_does_not_make_a_thread() -> None:
+    html = f"<article>{prose('Story')}</article><div id=comments>{prose('Reply', 3)}</div>"
+    assert "Reply" not in read(html, "https://site.test/2014/open-thread/").markdown
+
+
+def test_posts_keep_their_author_and_date_without_ranks_and_buttons() -> None:
+    posts = "".join(
+        f"""<div class=post><p><a href=/u/{n}>user{n}</a><p>Senior member<p>Joined: 2009<p>May {n}, 2014</p>
+        <div class=text><p>Yes.</p>{prose(f"Post {n}", 1)}</div><p>Like<p>Quote</div>"""
+        for n in range(1, 4)
+    )
+    blocks = read(f"<h1>Help</h1>{posts}", "https://forum.site.test/t/1").markdown.split("\n\n")
+    assert [block[:6] for block in blocks[1:]] == [
+        start for n in range(1, 4) for start in (f"[user{n}", f"May {n},", "Yes.", f"Post {n}")
+    ]
+
+
+def test_product_comes_without_its_reviews() -> None:
+    page = f"<h1>Kettle</h1>{prose('Steel', 3)}<div><h2>Customer reviews</h2>{prose('Lovely', 9)}</div>"
+    assert "Lovely" not in read(f"<meta property=og:type content=product>{page}").markdown

@@ -97,6 +97,7 @@ def test_xhtml(declaration: str, script: str) -> None:
         (b"<!DOCTYPE html><p>Text", "application/pdf", "text/html"),
         (b"<!DOCTYPE html><p>Text", "text/plain", "text/plain"),
         (b"MZ is a make of motorcycle.\0", "text/plain", "text/plain"),
+        (b"%PDF-1.7 is the header of a PDF.", "text/plain", "text/plain"),
         (b"BMW makes cars.\x07", "", "text/plain"),
         (b"GIF89a is the header of a GIF, and %PDF-1.4 that of a PDF.", "", "text/plain"),
         (b"\0A log with stray\x01 bytes.", "application/octet-stream", "text/plain"),

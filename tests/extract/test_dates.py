@@ -10,7 +10,8 @@ DAY = "2014-03-09"
 
 def dates(head: str = "", byline: str = "", tail: str = "") -> tuple[str | None, str | None]:
     document = read(
-        f"<head>{head}</head><nav>Menu</nav><article><h1>Title</h1>{byline}{prose('Story', 20)}</article>{tail}"
+        f"<head>{head}</head><nav>Menu</nav><article>"
+        f"<h1>Title</h1>{byline}{prose('Story', 20)}</article>{tail}"
     )
     assert document.whole is not None
     assert (document.whole.published, document.whole.updated) == (document.published, document.updated)
@@ -62,6 +63,8 @@ def test_update_is_not_publication() -> None:
         {"byline": "<p class=date>03/09/2014</p>"},
         {"byline": "<p class=date>March 2014</p>"},
         {"byline": "<p>The bridge opened on March 9, 2014.</p>"},
+        {"byline": "<p>The law was updated on March 9, 2014.</p>"},
+        {"byline": "<p class=date>2014-03-09 – 2014-03-12</p>"},
         {"byline": "<p>Deadline: March 9, 2014</p>"},
         {"byline": "<p>March 9, 2014</p><p>May 1, 2014</p><p>June 2, 2014</p>"},
         {"tail": "<div class=comment><p>Posted <time datetime=2014-03-09>March 9, 2014</time></p></div>"},

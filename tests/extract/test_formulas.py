@@ -20,7 +20,8 @@ HALF = "<mfrac><mn>1</mn><mn>2</mn></mfrac>"
         ("$19<sup>99</sup> or <sup>$</sup>5 or 7<span class=cents>50</span>", "$19.99 or $5 or 7.50"),
         ("1<sup>1</sup>&frasl;<sub>2</sub> cups, <sup>3</sup>/<sub>4</sub>", "1 1⁄2 cups, 3/4"),
         (
-            "<span class=frac>2<span class=sr-only>+</span><span class=num>1</span>⁄<span class=den>2</span></span>",
+            "<span class=frac>2<span class=sr-only>+</span><span "
+            "class=num>1</span>⁄<span class=den>2</span></span>",
             "2+1⁄2",
         ),
         ("2<span><span class=numerator>3</span><span class=denominator>4</span></span>", "2 3/4"),
@@ -76,8 +77,10 @@ ANNOTATED = (
 @pytest.mark.parametrize(
     "html",
     [
-        f"<span class=katex><span class=katex-mathml>{ANNOTATED}</span><span class=katex-html>21</span></span>",
-        f"<span class=MathJax_Preview>1/2</span><span class=MathJax>12</span><script type=math/tex>{TEX}</script>",
+        f"<span class=katex><span class=katex-mathml>{ANNOTATED}</span>"
+        f"<span class=katex-html>21</span></span>",
+        f"<span class=MathJax_Preview>1/2</span><span class=MathJax>12</span>"
+        f"<script type=math/tex>{TEX}</script>",
         f"<script type='math/tex; mode=display'>{TEX}</script>",
         f"<mjx-container><svg></svg><mjx-assistive-mml>{ANNOTATED}</mjx-assistive-mml></mjx-container>",
         f"<span class=mwe-math-element><span style='display: none'><math alttext='{{\\displaystyle {TEX}}}'>"
@@ -98,12 +101,14 @@ def test_tex_is_given_once(html: str) -> None:
     "html",
     [
         "<mml:math><mml:mfrac><mml:mn>1</mml:mn><mml:mn>2</mml:mn></mml:mfrac></mml:math>",
-        "<mjx-container><mjx-math><mjx-mfrac><mjx-frac><mjx-num><mjx-mn><mjx-c class=mjx-c31></mjx-c></mjx-mn>"
+        "<mjx-container><mjx-math><mjx-mfrac><mjx-frac><mjx-num>"
+        "<mjx-mn><mjx-c class=mjx-c31></mjx-c></mjx-mn>"
         "</mjx-num><mjx-dbox><mjx-mn><mjx-c class=mjx-c32></mjx-c></mjx-mn></mjx-dbox></mjx-frac></mjx-mfrac>"
         "</mjx-math></mjx-container>",
         "<mjx-container><svg><g data-mml-node=mfrac><g data-mml-node=mn><use data-c=31 /></g>"
         "<g data-mml-node=mn><use data-c=32 /></g><rect/></g></svg></mjx-container>",
-        "<span class=katex><span class=katex-html><span class=mfrac><span class=vlist><span>2</span><span></span>"
+        "<span class=katex><span class=katex-html><span class=mfrac>"
+        "<span class=vlist><span>2</span><span></span>"
         "<span>1</span></span></span></span></span>",
     ],
 )

@@ -6,7 +6,8 @@ from tests.extract.test_content import prose, read
 from tests.extract.test_structure import convert
 
 TABS = {
-    "aria": "<div role=tablist><button role=tab aria-controls=w>Windows</button><button role=tab aria-controls=l>"
+    "aria": "<div role=tablist><button role=tab aria-controls=w>Windows</button>"
+    "<button role=tab aria-controls=l>"
     "Linux</button></div><div role=tabpanel id=w>260</div><div role=tabpanel id=l hidden>4096</div>",
     "labelled by": "<p><button role=tab id=l>Linux</button><button role=tab id=w>Windows</button></p>"
     "<div role=tabpanel aria-labelledby=w>260</div><div role=tabpanel aria-labelledby=l hidden>4096</div>",
@@ -21,7 +22,8 @@ TABS = {
     "<div>260</div><div style='display:none'>4096</div>",
     "shared value": "<div class=tabs><button data-os=l>Linux</button><button data-os=w>Windows</button>"
     "<div class=panel data-os=w>260</div><div class=panel data-os=l>4096</div></div>",
-    "named panels": "<div class=tab-pane data-title=Windows>260</div><div class=tab-pane data-title=Linux>4096</div>",
+    "named panels": "<div class=tab-pane data-title=Windows>260</div><div "
+    "class=tab-pane data-title=Linux>4096</div>",
 }
 
 
@@ -124,7 +126,8 @@ def test_footnotes_are_kept_wherever_they_stand(page: str, notes: str) -> None:
 
 
 def test_shadow_roots_are_read_with_their_slots_filled() -> None:
-    html = """<x-card><template shadowrootmode=open><h2><slot name=title>None</slot></h2><p>Limit: <slot></slot>
-        <x-in><template shadowrootmode=closed>seats, <slot></slot></template><slot name=when>daily</slot></x-in>
-        </p></template><b slot=title>Team</b>50<i slot=nowhere>Unshown</i></x-card><template>Inert</template>"""
+    html = """<x-card><template shadowrootmode=open><h2><slot name=title>None</slot></h2>
+        <p>Limit: <slot></slot> <x-in><template shadowrootmode=closed>seats, <slot></slot></template>
+        <slot name=when>daily</slot></x-in></p></template><b slot=title>Team</b>50<i slot=no>Unshown</i>
+        </x-card><template>Inert</template>"""
     assert convert(html) == "## Team\n\nLimit: 50 seats, daily"

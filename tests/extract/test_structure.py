@@ -87,6 +87,7 @@ def test_images(html: str, markdown: str) -> None:
         ("<h2>The\n<code>run()</code><br>method</h2>", "## The `run()` method"),
         ("<h2><a href=#a><b>Title</b></a><a href=#a>¶</a></h2>", "## Title"),
         ("<h2><div>Two</div><div>parts</div></h2>", "## Two parts"),
+        ("<h2><a role=doc-backlink href=#toc>Title</a></h2>", "## Title"),
         ("<h2>Issue #</h2>", r"## Issue \#"),
         ("<h3><button>Shipping</button></h3>", "### Shipping"),
         ("<h3>Shipping <button>Copy link</button></h3>", "### Shipping"),

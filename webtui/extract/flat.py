@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 Kind = Literal["paragraph", "heading", "term", "code", "row"]
+Genre = Literal["article", "discussion", "product", "other"]
 QUOTE = "> "
 # React streams parts of a page in hidden elements with such ids, and a script moves them into place.
 STREAMED_ID = "S:"
@@ -20,15 +21,22 @@ STREAMED_ID = "S:"
 _HASH = re.compile(r"__(?=.*[A-Z0-9])[\w-]{5}$")
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # `has-sidebar`, `tag-cookies` and `md:menu` do not say what the element is.
-_NOT_A_NAME = re.compile(r"(?:has|with|no|not|is|tag|category)[-_]|.*[:\[]")
+_NOT_A_NAME = tuple(
+    word + mark for word in ("has", "with", "no", "not", "is", "tag", "category") for mark in "-_"
+)
+_STATES = ("-enabled", "-disabled", "-layout")
+_MARKUP = re.compile(r"\]\([^()]*\)|[\[*\\]")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def class_words(name: str) -> tuple[str, ...]:
     """The words of a class or id, such as `site`, `footer` and `inner` in `siteFooter__inner`."""
-    if _NOT_A_NAME.match(name):
+    if ":" in name or "[" in name or name.startswith(_NOT_A_NAME) or name.endswith(_STATES):
         return ()
-    return tuple(" ".join(_WORD.findall(_HASH.sub("", name) if "__" in name else name)).lower().split())
+    if "__" in name:
+        name = _HASH.sub("", name)
+    words = _WORD.findall(name)
+    return tuple(words if name.islower() else map(str.lower, words))
 
 
 def names(listed: str) -> frozenset[str]:
@@ -64,12 +72,14 @@ class TextBlock(Struct, eq=False, gc=False):
     level: int = 0
     cells: list[str] | None = None
     table: Table | None = None
+    prose: int = 0
+    """The size of the text outside links, if there is enough to be more than a label."""
 
     @property
-    def prose(self) -> int:
-        """The size of the text outside links, if there is enough to be more than a label."""
-        plain = self.size - self.linked
-        return plain if plain >= 50 or self.kind in ("code", "row") else 0
+    def wording(self) -> str:
+        """Roughly the plain text, in lower case, for matching against phrases."""
+        text = self.text
+        return (_MARKUP.sub("", text) if self.linked or "*" in text else text).lower().strip(" :.…-–—")
 
     def append(self, other: "TextBlock") -> None:
         self.text += " " + other.text
@@ -132,8 +142,15 @@ class FlatPage(Struct):
     """The attributes of each element that gives a date, with the position of its block."""
     note_ids: list[tuple[int, str]]
     """The id of each footnote that is referred to, with the position of the block that does."""
-    is_discussion: bool = False
-    """A forum thread or a question with answers, where comments are the content."""
+    genre: Genre = "other"
+
+    def mains(self) -> list[Box]:
+        return [box for box in self.boxes if box.tag == "main" or box.role == "main"]
+
+    @property
+    def is_discussion(self) -> bool:
+        """A forum thread or a question with answers, where comments are the content."""
+        return self.genre == "discussion"
 
 
 class Tally:
@@ -145,3 +162,7 @@ class Tally:
 
     def within(self, box: Box) -> float:
         return self._sums[box.end] - self._sums[box.start]
+
+    def within_each(self, boxes: list[Box]) -> list[float]:
+        sums = self._sums
+        return [sums[box.end] - sums[box.start] for box in boxes]

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from webtui.core.markdown import link
 from webtui.core.page import Document
 from webtui.extract.content.choice import main_content
-from webtui.extract.content.discussions import is_discussion
+from webtui.extract.content.genres import genre_of
 from webtui.extract.dates.stated import stated_dates
 from webtui.extract.dom.tree import parse
 from webtui.extract.dom.walker import flatten
@@ -89,7 +89,7 @@ def _convert(tree: LexborHTMLParser, url: str) -> _Conversion:
 
 def _as_shown(tree: LexborHTMLParser, url: str) -> _Conversion:
     page = flatten(tree, url)
-    page.is_discussion = is_discussion(tree, page)
+    page.genre = genre_of(tree, page)
     return _Conversion(page, main_content(page))
 
 

@@ -25,6 +25,7 @@ _GENERIC_TYPE = re.compile(
 )
 _HTML_DOCUMENT = re.compile(rb"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
 _HTML_TAG = re.compile(rb"<(?:!doctype html|html|head|body|title|h1|div|p)[\s>]", re.IGNORECASE)
+_PDF = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n%]")
 _PDF_AFTER_JUNK = re.compile(rb"%PDF-[12]\.\d[\r\n]+%[\x80-\xff]")
 _BEFORE_TEXT = b"\xef\xbb\xbf \t\r\n"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -53,7 +54,7 @@ def real_type(body: bytes, content_type: str) -> str:
     """The declared type, unless it says nothing or the bytes plainly say otherwise."""
     declared, start = declared_type(content_type), body[:_SNIFFED]
     opening = start.lstrip(_BEFORE_TEXT)
-    if opening.startswith(b"%PDF-") or _PDF_AFTER_JUNK.search(start):
+    if _PDF.match(opening) or _PDF_AFTER_JUNK.search(start):
         return "application/pdf"
     is_wide = start.startswith(_UTF16_MARKS) or "utf-16" in content_type.lower()
     controls = 0 if is_wide else len(_CONTROL_BYTE.findall(start))

@@ -42,16 +42,17 @@ def inline(runs: list[Run]) -> tuple[str, int, int]:
     """One line of markdown for pieces of styled text, the size of that text, and the size of its links."""
     while runs and runs[-1][1].isspace():
         runs.pop()
-    if len(runs) == 1:  # most lines on most pages, and worth a short cut
-        style, text = runs[0]
+    if runs and (len(runs) == 1 or all(other is runs[0][0] for other, _ in runs)):
+        # Most lines on most pages, and worth a short cut.
+        style, text = runs[0] if len(runs) == 1 else (runs[0][0], "".join([text for _, text in runs]))
         if (
-            not (style.emphasis or style.code or style.image or style.verbatim or "\\" in text or "$" in text)
+            not (style.emphasis or style.code or style.image or style.verbatim)
             and (text := " ".join(text.split())).isprintable()
         ):
             size = len(text.encode())
             if style.link and text:
                 return f"[{_escaped(text)}]({style.link})", size, size
-            return _escaped(text), size, 0
+            return _prose(text), size, 0
 
     pieces: list[Run] = []
     size = linked = 0
@@ -118,7 +119,7 @@ def _escaped(text: str) -> str:
 def _prose(text: str) -> str:
     """TeX that a script would have typeset goes in a code span, where it needs no backslashes added."""
     if "\\" not in text and "$" not in text:
-        return _escaped(text)
+        return escape(text) if _MAYBE_MARKUP.search(text) else text
     parts = _TEX.split(text)
     return "".join(code_span(part) if index % 2 else _escaped(part) for index, part in enumerate(parts))
 

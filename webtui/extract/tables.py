@@ -75,7 +75,7 @@ def _line(block: TextBlock) -> str:
 
 
 def _line_up(cells: list[Cell], texts: list[str], table: Table) -> list[str]:
-    """Put each text in its columns. A cell that spans is repeated, so that each row and column reads alone."""
+    """Put each text in its columns. A cell that spans is repeated, so that each row reads alone."""
     above, table.spans = table.spans, {}
     row: list[str] = []
     budget = _MAX_REPEATED_IN_ROW

@@ -4,8 +4,14 @@ With the boilerplate gone, take the smallest element that holds nearly all the r
 it to the code, sections and title that belong with it, and drop the clusters of links inside it.
 """
 
+import re
+from itertools import pairwise
+
 from webtui.extract.content.boilerplate import without_boilerplate
+from webtui.extract.content.clutter import without_clutter
 from webtui.extract.content.footnotes import with_footnotes
+from webtui.extract.content.teasers import drop_teasers
+from webtui.extract.content.threads import without_post_trim
 from webtui.extract.flat import STREAMED_ID, Box, FlatPage, Tally, TextBlock, names
 
 _TOO_SHORT_TO_JUDGE = 500
@@ -20,21 +26,30 @@ _LISTING_PROSE = 3000
 _LINKS_ARE_CONTENT = 0.4
 _CLUSTER_LINKS = 0.6
 _CLUSTER_BLOCKS = 3
+_STORY_LINKS = 0.25
+_BODY_SHARE = 0.6
+_BODY = re.compile(r"(?:article|story|entry|post)[-_]*(?:body|content|text)(?: |$)", re.IGNORECASE)
 _LISTS = names("ul ol li dl table tbody")
 _PARTS = _LISTS | names("h1 h2 h3 h4 h5 h6 p pre blockquote dt dd tr figure details")
 
 
 def main_content(page: FlatPage) -> list[int]:
     """The indexes of the blocks that make up the main content, in order. Empty if all is boilerplate."""
-    return with_footnotes(page, _Choice(page).make()) if page.blocks else []
+    if not page.blocks:
+        return []
+    chosen = _Choice(page).make()
+    chosen = without_post_trim(page, chosen) if page.is_discussion else without_clutter(page, chosen)
+    return with_footnotes(page, chosen)
 
 
 class _Choice:
     def __init__(self, page: FlatPage) -> None:
         self.is_discussion = page.is_discussion
+        self.genre = page.genre
         self.boxes = page.boxes
         self.blocks = blocks = page.blocks
         self.keep = keep = _within_main_element(page, without_boilerplate(page))
+        drop_teasers(page, keep)
         self.size = Tally([block.size for block in blocks], keep)
         self.linked = Tally([block.linked for block in blocks], keep)
         self.code_and_rows = Tally(
@@ -44,10 +59,13 @@ class _Choice:
 
     def make(self) -> list[int]:
         root = self.smallest_with_nearly_all(self.worth)
-        if self.is_listing(root):
+        if self.is_listing(root) and not self.is_story(root):
             root = self.smallest_with_nearly_all(self.size)
         else:
-            root = self.with_neighbouring_sections(self.widened(self.lone_article(root) or root))
+            root = self.lone_article(root) or root
+            if self.genre == "article":
+                root = self.story_body(root) or root
+            root = self.with_neighbouring_sections(self.widened(root))
             self.drop_link_clusters(root)
         return self.opening(root) + [index for index in range(root.start, root.end) if self.keep[index]]
 
@@ -56,7 +74,7 @@ class _Choice:
         return [box for box in reversed(self.boxes) if box.start <= inner.start and inner.end <= box.end]
 
     def smallest_with_nearly_all(self, measure: Tally) -> Box:
-        amounts = list(map(measure.within, self.boxes))
+        amounts = measure.within_each(self.boxes)
         needed = max(amounts) * _NEARLY_ALL
         if needed <= 0 or self.size.total < _TOO_SHORT_TO_JUDGE:
             return self.boxes[0]
@@ -69,6 +87,25 @@ class _Choice:
         """Whether the best prose is only a blurb on a page of links or products."""
         unlinked = self.size.within(root) - self.linked.within(root)
         return unlinked < min(_LISTING_SHARE * self.size.total, _LISTING_PROSE)
+
+    def is_story(self, root: Box) -> bool:
+        """A few paragraphs in a row are a short article, if the page calls itself or them one."""
+        is_declared = self.genre == "article" or any(box.tag == "article" for box in self.around(root))
+        own = [self.blocks[index] for index in range(root.start, root.end) if self.keep[index]]
+        in_a_row = any(first.prose and second.prose for first, second in pairwise(own))
+        return is_declared and in_a_row and self.linked.within(root) < _STORY_LINKS * self.size.within(root)
+
+    def story_body(self, root: Box) -> Box | None:
+        """The one element that is named as the text of the article, when most of the text is in it."""
+        worth = self.worth.within
+        needed = _BODY_SHARE * worth(root)
+        named = [box for box in self.boxes if box.end - box.start > 1 and worth(box) > needed]
+        large = [box for box in named if _BODY.search(box.classes) and root.holds(box)]
+        if not large:
+            return None
+        body = large[-1]
+        has_other_parts = any(box.classes == body.classes and not body.holds(box) for box in self.boxes)
+        return None if has_other_parts else body
 
     def lone_article(self, root: Box) -> Box | None:
         """The one <article> that outweighs the teasers around it."""
@@ -139,14 +176,16 @@ class _Choice:
         if not earlier:
             return []
         between = [index for index in range(earlier[-1] + 1, root.start) if self.keep[index]]
+        if self.genre == "article":
+            between = [index for index in between if not _is_label(self.blocks[index])]
         return [earlier[-1], *(index for index in between if not _is_mostly_link(self.blocks[index]))]
 
 
 def _within_main_element(page: FlatPage, keep: list[bool]) -> list[bool]:
     """Believe <main> when a fair share of the prose is in it, and no more is due to be moved there."""
     prose = Tally([block.prose for block in page.blocks], keep)
-    mains = [box for box in page.boxes if box.is_main and prose.within(box) > _MAIN_SHARE * prose.total]
-    if not mains or any(box.id.startswith(STREAMED_ID) for box in page.boxes):
+    mains = [box for box in page.mains() if prose.within(box) > _MAIN_SHARE * prose.total]
+    if not mains or any(box.id.startswith(STREAMED_ID) for box in page.boxes if box.id):
         return keep
     start, end = mains[0].start, max(box.end for box in mains)
     return [False] * start + keep[start:end] + [False] * (len(keep) - end)
@@ -156,6 +195,11 @@ def _worth(block: TextBlock, kept: bool) -> float:
     if not kept:
         return -_BOILERPLATE_COST * block.size
     return block.size - block.linked - (_PARAGRAPH_COST if block.kind == "paragraph" and block.size else 0)
+
+
+def _is_label(block: TextBlock) -> bool:
+    """Such as a section's name, an author or a date."""
+    return block.kind == "paragraph" and block.size > 0 and not (block.prose or block.inside)
 
 
 def _is_mostly_link(block: TextBlock) -> bool:

@@ -13,7 +13,7 @@ def with_footnotes(page: FlatPage, chosen: list[int]) -> list[int]:
     kept = set(chosen)
     wanted = {name for position, name in page.note_ids if position in kept}
     found: set[int] = set()
-    for box in page.boxes:
+    for box in [box for box in page.boxes if box.id or box.role or "ote" in box.classes]:
         length = box.end - box.start
         if box.id in wanted and length <= _MAX_BLOCKS_IN_NOTE:
             found.update(range(box.start, box.end))

@@ -4,8 +4,10 @@ import re
 from datetime import date
 
 _MONTHS = (
-    "january jan januar jänner janvier janv enero ene janeiro gennaio januari stycznia января січня ocak ledna",
-    "february feb februar février févr febrero fevereiro fev febbraio februari lutego февраля лютого şubat února",
+    "january jan januar jänner janvier janv enero ene janeiro "
+    "gennaio januari stycznia января січня ocak ledna",
+    "february feb februar février févr febrero fevereiro fev "
+    "febbraio februari lutego февраля лютого şubat února",
     "march mar märz mars marzo março maart maret marts marca марта березня mart března",
     "april apr avril avr abril abr aprile kwietnia апреля квітня nisan dubna",
     "may mai mayo maio maggio mei maj maja мая травня mayıs května",
@@ -15,7 +17,8 @@ _MONTHS = (
     "september sep sept septembre septiembre setembro settembre września сентября вересня eylül září",
     "october oct oktober okt octobre octubre outubro ottobre października октября жовтня ekim října",
     "november nov novembre noviembre novembro listopada ноября листопада kasım listopadu",
-    "december dec dezember dez décembre déc diciembre dic dezembro dicembre desember grudnia декабря грудня aralık",
+    "december dec dezember dez décembre déc diciembre dic dezembro "
+    "dicembre desember grudnia декабря грудня aralık",
 )
 _MONTH = {name: number for number, listed in enumerate(_MONTHS, start=1) for name in listed.split()}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"

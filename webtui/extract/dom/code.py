@@ -80,6 +80,8 @@ class _Layout:
                 self._close(*node)
             elif (tag := node.tag or "") == "-text":
                 self._text(node, node.text_content or "")
+            elif tag == "span" and self._is_token(node.attributes):
+                pending += reversed(list(node.iter(include_text=True)))
             elif tag == "br":
                 self._write("\n")
             elif tag not in _NOT_CODE and self._is_shown(node, tag, attributes := node.attributes):
@@ -93,8 +95,9 @@ class _Layout:
                     self._inside_pre += tag == "pre"
                     pending.append((tag, is_line, len(self._parts)))
                 pending += self._contents(node)
-        text = clean("".join(self._parts)).replace("\xa0", " ").replace("\u200b", "")
-        lines = text.rstrip().split("\n")
+        text = clean("".join(self._parts)).replace("\xa0", " ")
+        # Editors hold an empty line open with a zero-width space.
+        lines = ["" if line == "\u200b" else line for line in text.rstrip().split("\n")]
         lines = lines[next((index for index, line in enumerate(lines) if line.strip()), 0) :]
         if (
             self._had_gutter
@@ -102,6 +105,13 @@ class _Layout:
         ):
             lines = [line[1:] for line in lines]  # the space that set the code off from its number
         return "\n".join(line if line.strip() or self._inside_pre else "" for line in lines)
+
+    def _is_token(self, attributes: Attributes) -> bool:
+        """Most elements in code only colour their text."""
+        classes = attributes.get("class")
+        if len(attributes) > 1 or not classes or self._gutters:
+            return False
+        return not (self._looks[classes] or "ine" in classes or "popup" in classes)
 
     def _contents(self, node: LexborNode) -> list[LexborNode | tuple[str, bool, int]]:
         inner = list(node.iter(include_text=node.tag not in _STRUCTURE))

@@ -18,18 +18,19 @@ BOXES = names(
 NOTHING, ICON, SPOKEN, SIDENOTE, NOTEREF, APART = "", ":icon", ":spoken", ":sidenote", ":noteref", ":apart"
 CENTS, NUMERATOR, DENOMINATOR, TICK_BOX = ":cents", ":numerator", ":denominator", ":tick box"
 
+_NOTE_ROLES = ("tooltip", "note", "doc-footnote")
 _BY_ROLE = {
     **dict.fromkeys(("table", "grid", "treegrid"), "table"),
     **dict.fromkeys(("cell", "gridcell", "rowheader"), "td"),
     **dict.fromkeys(("checkbox", "switch"), TICK_BOX),
     "row": "tr",
     "columnheader": "th",
-    "doc-backlink": NOTHING,
     "doc-noteref": NOTEREF,
     "superscript": "sup",
     "subscript": "sub",
     "deletion": "del",
 }
+ROLES = frozenset([*_BY_ROLE, *_NOTE_ROLES, "img"])
 _INLINE_BY_TRAIT: dict[Trait, str] = {
     "noteref": NOTEREF,
     "sidenote": SIDENOTE,
@@ -40,33 +41,41 @@ _INLINE_BY_TRAIT: dict[Trait, str] = {
     "denominator": DENOMINATOR,
     "apart": APART,
 }
+_MAX_SPOKEN = 300
 _PLAIN_INLINE = names("span small font label cite")
 _CODE_TRAITS: Look = frozenset({"listing", "code", "preformatted", "monospace"})
 
 
 def read_as(node: LexborNode, tag: str, attributes: Attributes, look: Look, looks: Looks) -> str:
     role = attributes.get("role")
+    if not (look or role or tag == "table") and tag not in CODE_TAGS:
+        return tag
     if "decoration" in look:
         return NOTHING
     if tag in ("pre", "img", "sup", "sub"):
         return tag
     if "formula" in look and formulas.formula(node, attributes) is not None:
         return "math"
-    if "spoken" in look:
+    if "spoken" in look and len(elements.opening_text(node)) <= _MAX_SPOKEN and not _is_large(node):
         return SPOKEN
     if "gutter" in look and tag not in ("td", "th") and _is_line_numbers(node, attributes):
         return NOTHING
     may_be_code = tag == "table" or tag in CODE_TAGS or not look.isdisjoint(_CODE_TRAITS)
     if may_be_code and is_listing(node, tag, look, looks):
         return "pre"
-    if role in _BY_ROLE and tag not in ("table", "tr", "td", "th", "input"):
+    if role in _BY_ROLE and tag not in ("table", "tr", "td", "th", "input", "button"):
         return _BY_ROLE[role]
     if ("icon" in look or role == "img") and tag not in ("td", "th", "a", "button") and _is_picture(node):
         return ICON
     if tag == "a" and not look.isdisjoint(("noteref", "sidenote")):
         return NOTEREF
     if tag in _PLAIN_INLINE:
-        if role in ("tooltip", "note", "doc-footnote"):
+        if "credit" in look and any(
+            box.tag == "figcaption" or "caption" in elements.classes_of(box)
+            for box in elements.ancestors(node, 2)
+        ):
+            return "div"  # a block of its own, which can be left out while the caption stays
+        if role in _NOTE_ROLES:
             return SIDENOTE
         return next((name for trait, name in _INLINE_BY_TRAIT.items() if trait in look), tag)
     return tag
@@ -77,6 +86,10 @@ def _is_line_numbers(node: LexborNode, attributes: Attributes) -> bool:
     classes = (attributes.get("class") or "").lower()
     is_named = any(word in classes for word in ("line", "cm-", "codemirror", "ace_", "crayon", "overlays"))
     return is_named and "inline" not in classes and is_gutter(node) and bool(elements.opening_text(node))
+
+
+def _is_large(node: LexborNode) -> bool:
+    return sum(1 for _ in elements.opening_nodes(node, 30)) == 30
 
 
 def _is_picture(node: LexborNode) -> bool:

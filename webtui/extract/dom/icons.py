@@ -1,6 +1,8 @@
 """What an icon or a tick box says, where that may be all that tells yes from no."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -15,6 +17,7 @@ _NO = names("times xmark cross no not unchecked excluded unsupported unavailable
 # Elsewhere these close a dialog or fold a section.
 _NO_IN_A_LIST = _NO | names("x close cancel clear remove minus dash")
 _NAMING_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "data-feather", "icon", "name")
+_NOT_A_SHAPE = re.compile(r"-x-\d|-no-|twitter|social|brand|scale|overflow|\dx")
 _LIGATURE = re.compile("[a-z_]+")
 _MAX_LABEL = 60
 _PROBED = 8
@@ -40,8 +43,8 @@ def mark(node: LexborNode, in_list: bool) -> str:
             called += filter(None, map(attributes.get, _NAMING_ATTRIBUTES))
             source = attributes.get("src") or attributes.get("href") or attributes.get("xlink:href") or ""
             if not source.startswith("data:"):
-                called.append(re.split("[/#]", source)[-1])
-    words = {word for name in " ".join(called).split() if _names_a_shape(name) for word in class_words(name)}
+                called.append(source.rpartition("/")[2].rpartition("#")[2])
+    words = set(chain.from_iterable(map(_shape_words, " ".join(called).split())))
     if not words.isdisjoint(_NO_IN_A_LIST if in_list else _NO):
         return NO
     return "" if words.isdisjoint(_YES) else YES
@@ -65,6 +68,7 @@ def tick_box(attributes: Attributes, in_list: bool) -> str:
     return ""
 
 
-def _names_a_shape(name: str) -> bool:
-    """Not `translate-x-1`, `no-underline` or the logo of X."""
-    return not re.search(r"-x-\d|^no-|-no-|twitter|social|brand|scale|overflow|^[a-z]?\d+x", name)
+@lru_cache(maxsize=4096)
+def _shape_words(name: str) -> tuple[str, ...]:
+    """None in `translate-x-1`, `text-no-wrap` or the logo of X."""
+    return () if _NOT_A_SHAPE.search(name) else class_words(name)

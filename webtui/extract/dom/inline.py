@@ -1,5 +1,6 @@
 """The line of text being gathered, and what inline elements do to it."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -13,7 +14,11 @@ from webtui.extract.dom.links import Base
 from webtui.extract.syntax import PLAIN, STRUCK, Run, Style, inline
 
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+# A picture that loads late has a placeholder in `src`.
+_IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
+_WIDTH = re.compile(r" [\d.]+[wx](?:,.*)?$")
 _MAX_SCRIPT = 40
+_MAX_VERDICT = 30
 _MAX_NOTE_LABEL = 4
 
 
@@ -166,7 +171,8 @@ class Line:
         if tex := formulas.image_formula(attributes):
             self._formula(tex)
         elif description := one_line(attributes.get("alt") or ""):
-            reference = attributes.get("data-src") or attributes.get("src")
+            reference = next(filter(None, map(attributes.get, _IMAGE_SOURCES)), "")
+            reference = _WIDTH.sub("", reference.strip()) if " " in reference else reference
             # In a cell, a picture with a short name is an icon, and its name is the cell's value.
             is_value = self.place == "cell" and len(description.split()) <= 2 and not self.style.link
             source = self.base.absolute(reference) if reference and not is_value else ""
@@ -188,7 +194,8 @@ class Line:
         if text in ("/", "+"):
             self.write(text)
         elif self.place != "text" and not self.style.link and not self.is_title:
-            self._say(text)
+            is_verdict = len(text) <= _MAX_VERDICT and not any(map(str.isdigit, text))
+            self._say(text if is_verdict or self.place == "cell" else "")
         return False
 
     def _say(self, name: str) -> None:

@@ -26,6 +26,11 @@ def is_listing(node: LexborNode, tag: str, look: Look, looks: Looks) -> bool:
     is_code = tag in CODE_TAGS or "code" in look or "monospace" in look
     if not (is_code or "preformatted" in look) or tag in ("td", "th", "tr", "tbody", "li", "a"):
         return False
+    first = node.first_child
+    if first is not None and first.is_text_node and first.next is None and not look:
+        return (
+            "\n" in (first.text_content or "").strip() and tag != "tt" and _stands_alone(node)
+        )  # most <code>
     inside = elements.inner_nodes(node)
     tags = {inner.tag for inner in inside}
     if not tags.isdisjoint(_PROSE):
@@ -43,7 +48,7 @@ def is_listing(node: LexborNode, tag: str, look: Look, looks: Looks) -> bool:
         return bool(is_named) and tag != "span" and "br" in tags and "div" not in tags
     if "apart" in look or "div" in tags:
         return True
-    return _stands_alone(node) and ("br" in tags or has_lines or has_newline)
+    return tag != "tt" and _stands_alone(node) and ("br" in tags or has_lines or has_newline)
 
 
 def _stands_alone(node: LexborNode) -> bool:

@@ -27,6 +27,7 @@ Trait = Literal[
     "apart",  # an inline element that does not touch its neighbours
     "sidenote",
     "noteref",
+    "credit",
     "formula",
     "tab",
     "preformatted",
@@ -74,6 +75,7 @@ _CLASS_WORDS: dict[Trait, str] = {
     "cents": "price-cents price-fraction price-decimal",
     "sidenote": """sidenote marginnote side-note margin-note inline-footnote footnote-content footnote-text
         footnote-tooltip tooltip-text tooltip-content""",
+    "credit": "credit credits copyright photographer",
     "tab": "tab tabs tabbed tablist tablinks tabset tabbar tabnav",
     "code": """code codeblock sourcecode highlight highlighter syntaxhighlighter syntax hljs prettyprint shiki
         chroma terminal language""",
@@ -81,22 +83,23 @@ _CLASS_WORDS: dict[Trait, str] = {
         line-numbers line-num line-no ln-numbers blob-num nums""",
 }
 _DECLARATIONS: dict[Trait, str] = {
-    "hidden": r"display\s*:\s*none|visibility\s*:\s*hidden",
-    "struck": r"line-through",
-    "raised": r"vertical-align\s*:\s*super",
-    "lowered": r"vertical-align\s*:\s*sub",
-    "preformatted": r"white-space\s*:\s*pre(?![-\w])",
-    "keeps breaks": r"white-space\s*:\s*(?:pre-|break-spaces)",
-    "gutter": r"user-select\s*:\s*none",
-    "apart": r"display\s*:\s*(?:block|flex)",
-    "monospace": r"monospace|courier|consolas|menlo",
+    "hidden": "display:none visibility:hidden",
+    "struck": "line-through",
+    "raised": "vertical-align:super",
+    "lowered": "vertical-align:sub",
+    "keeps breaks": "white-space:pre- white-space:break-spaces",
+    "preformatted": "white-space:pre",
+    "gutter": "user-select:none",
+    "apart": "display:block display:flex",
+    "monospace": "monospace courier consolas menlo",
 }
 _BY_NAME = {name: trait for trait, listed in _CLASS_NAMES.items() for name in names(listed)}
 _BY_WORDS = {words: trait for trait, listed in _CLASS_WORDS.items() for words in names(listed)}
 _FIRST_WORDS = frozenset(words.partition("-")[0] for words in _BY_WORDS)
-_BY_DECLARATION = {trait: re.compile(pattern) for trait, pattern in _DECLARATIONS.items()}
+_BY_DECLARATION = {text: trait for trait, listed in _DECLARATIONS.items() for text in listed.split()}
+_DECLARATION = re.compile("|".join(_BY_DECLARATION))
 # A script or a wider window may undo what a style sheet hides, so only these are taken from one.
-_IN_STYLE_SHEETS = ("line-through", "vertical-align:su", "vertical-align: su", ":pre", ": pre", "user-select")
+_IN_STYLE_SHEETS = re.compile(r"-(?:through|align: ?su|space: ?pre(?!-)|select: ?none)")
 _FROM_STYLE_SHEETS: Look = frozenset({"struck", "raised", "lowered", "preformatted", "gutter", "monospace"})
 _ONE_CLASS = re.compile(r"\s*[a-z]*\.([\w-]+)\s*")
 _SHOWN_WHEN_WIDER = re.compile(
@@ -121,44 +124,38 @@ class Looks(dict[str, Look]):
         return look | {"hidden"} if "hidden" in attributes else look
 
     def __missing__(self, classes: str) -> Look:
-        look = ORDINARY
-        for name in classes.split():
-            if own := _look_of_name(name):
-                look |= own
-            if name in self._styled:
-                look |= self._styled[name]
-        if look and _SHOWN_WHEN_WIDER.search(classes):
-            look -= {"hidden", "spoken"}
+        look = _look_of_classes(classes)
+        if self._styled and not self._styled.keys().isdisjoint(own := classes.split()):
+            look = look.union(*[self._styled[name] for name in own if name in self._styled])
         self[classes] = look
         return look
 
 
 @lru_cache(maxsize=1024)
 def look_of_style(declarations: str) -> Look:
-    lower = declarations.lower()
-    return frozenset([trait for trait, pattern in _BY_DECLARATION.items() if pattern.search(lower)])
+    found = _DECLARATION.findall(declarations.lower().replace(" ", "").replace("\n", "").replace("\t", ""))
+    return frozenset([_BY_DECLARATION[declaration] for declaration in found])
 
 
-@lru_cache(maxsize=8192)
-def _look_of_name(name: str) -> Look:
-    if name in _BY_NAME:
-        return frozenset([_BY_NAME[name]])
-    words = class_words(name)
-    if _FIRST_WORDS.isdisjoint(words):
-        return ORDINARY
-    phrases = [*words, *map("-".join, pairwise(words))]
-    return frozenset([_BY_WORDS[phrase] for phrase in phrases if phrase in _BY_WORDS])
+def _look_of_classes(classes: str) -> Look:
+    look = ORDINARY
+    for name in classes.split():
+        if name in _BY_NAME:
+            look |= {_BY_NAME[name]}
+        # Drupal says with `--label` how a field's label looks, and not the field.
+        elif not _FIRST_WORDS.isdisjoint(words := class_words(name)) and "--label" not in name:
+            phrases = [*words, *map("-".join, pairwise(words))]
+            look |= {_BY_WORDS[phrase] for phrase in phrases if phrase in _BY_WORDS}
+    return look - {"hidden", "spoken"} if look and _SHOWN_WHEN_WIDER.search(classes) else look
 
 
 def _class_rules(sheet: str) -> Iterator[tuple[str, Look]]:
     """The rules for a single class. A sheet can be most of a page, so it is searched and not parsed."""
-    for keyword in _IN_STYLE_SHEETS:
-        found = sheet.find(keyword)
-        while found >= 0 and (end := sheet.find("}", found)) >= 0:
-            rule = sheet[max(found - _MAX_RULE, 0) : end].rpartition("}")[2]
-            selectors, _, declarations = rule.rpartition("*/")[2].partition("{")
-            # A second brace means that the rule is under @media, and holds only sometimes.
-            if "{" not in declarations:
-                for single in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
-                    yield single[1], look_of_style(declarations[:_MAX_RULE]) & _FROM_STYLE_SHEETS
-            found = sheet.find(keyword, end)
+    end = 0
+    while (found := _IN_STYLE_SHEETS.search(sheet, end)) and (end := sheet.find("}", found.end())) >= 0:
+        rule = sheet[max(found.start() - _MAX_RULE, 0) : end].rpartition("}")[2]
+        selectors, _, declarations = rule.rpartition("*/")[2].partition("{")
+        # A second brace means that the rule is under @media, and holds only sometimes.
+        if "{" not in declarations:
+            for single in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
+                yield single[1], look_of_style(declarations[:_MAX_RULE]) & _FROM_STYLE_SHEETS

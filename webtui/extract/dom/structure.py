@@ -4,6 +4,7 @@ A rule is a generator: what comes before its `yield` runs on the way into the el
 it on the way out.
 """
 
+import re
 from collections.abc import Callable, Generator, Iterator
 
 from selectolax.lexbor import LexborNode
@@ -22,6 +23,10 @@ from webtui.extract.syntax import STRUCK, Run, Style
 Visit = Iterator[None]
 PREFORMATTED = ("pre", "xmp", "listing")
 
+_CREDIT = re.compile(
+    r"(?<=[.!?]) (\(?(?:(?:Photo(?:graph)?|Image|Picture|Foto)(?: "
+    r"[Cc]redit)?(?::| by )|Credit:|©|AP Photo/)[^*`]{0,80})$"
+)
 _MAX_INDENTS = 10
 _MAX_LINES_IN_TITLE = 4
 _MAX_ITEM_NUMBER = 10**6
@@ -163,6 +168,15 @@ class Structure:
         yield
         self.table = outer
 
+    def caption(self, node: LexborNode, attributes: Attributes) -> Visit:
+        """A credit at its end becomes a block of its own, which can be left out while the caption stays."""
+        start = len(self.blocks)
+        yield
+        last = self.blocks[-1] if len(self.blocks) > start else None
+        if last and last.kind == "paragraph" and not last.linked and (credit := _CREDIT.search(last.text)):
+            last.text, last.size = last.text[: credit.start()], max(last.size - len(credit[0].encode()), 1)
+            self.add("paragraph", credit[1], len(credit[1].encode()))
+
     def row_group(self, node: LexborNode, attributes: Attributes) -> Visit:
         self.table.spans = {}  # no cell reaches out of its group
         yield
@@ -199,6 +213,7 @@ BLOCK_RULES: dict[str, Callable[[Structure, LexborNode, Attributes], Visit]] = {
     **dict.fromkeys(("td", "th"), Structure.cell),
     **dict.fromkeys(("tbody", "tfoot"), Structure.row_group),
     "blockquote": Structure.quotation,
+    "figcaption": Structure.caption,
     "dd": Structure.definition,
     "dt": Structure.term,
     "li": Structure.item,

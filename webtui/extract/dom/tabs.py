@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,7 +14,7 @@ from webtui.extract.flat import names
 
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab-target", "data-tab", "href")
 _OWN_NAMES = ("data-title", "data-label", "data-tab-title", "data-tab-name", "label", "tab", "aria-label")
-_NOT_SHOWN = names("input script style template hr br")
+_NOT_SHOWN = names("-comment input script style template hr br")
 _CONTROLS = names("a button label li")
 _PANEL_CLASS = re.compile(r"pane|tab(?!le)|content|block", re.IGNORECASE)
 _MAX_TABS = 40
@@ -64,13 +64,17 @@ class Tabs:
             self.names[panel.mem_id] = one_line(name)
 
     def _name_panels(self, strip: LexborNode) -> None:
-        shown = [child for child in children(strip, 2 * _MAX_TABS) if child.tag not in _NOT_SHOWN]
-        tabs = list(takewhile(lambda tab: tab.tag == shown[0].tag and self._is_tab(tab, strip), shown))
+        tabs: list[LexborNode] = []
+        for child in islice(strip.iter(), 2 * _MAX_TABS):
+            if child.tag not in _NOT_SHOWN:
+                if (tabs and child.tag != tabs[0].tag) or not self._is_tab(child, strip):
+                    break
+                tabs.append(child)
         if len(tabs) < 2 or not all(titles := [_name(tab) for tab in tabs]):
             return
         panels = [self._target(tab) for tab in tabs]
         if not any(panels):
-            panels = [*self._in_order(tabs, strip)]
+            panels = [] if any(map(_leads_away, tabs)) else self._in_order(tabs, strip)
         for tab, title, panel in zip(tabs, titles, panels, strict=False):
             if panel is not None and panel.tag not in elements.HEADINGS:
                 self.names[tab.mem_id], self.names[panel.mem_id] = "", title
@@ -118,12 +122,9 @@ class Tabs:
         is_strip = (
             "tab" in f"{classes_of(strip)} {classes_of(tabs[0])} {tabs[0].attributes.get('role')}".lower()
         )
-        is_local = not any((tab.css_first("a[href]:not([href^='#'])")) for tab in tabs)
         if tabs[0].tag == "label" and not named:
             named = panels
-        return (
-            [*self._by_shared_value(tabs, named)] if len(named) == len(tabs) and is_strip and is_local else []
-        )
+        return [*self._by_shared_value(tabs, named)] if len(named) == len(tabs) and is_strip else []
 
     def _by_shared_value(self, tabs: list[LexborNode], panels: list[LexborNode]) -> list[LexborNode]:
         """In the order of the tabs, if each has a `data-` value in common with one panel."""
@@ -140,6 +141,11 @@ class Tabs:
 def _name(tab: LexborNode) -> str:
     name = elements.opening_text(tab, 30) or tab.attributes.get("aria-label") or tab.attributes.get("title")
     return one_line(name) if name and len(name) <= _MAX_NAME else ""
+
+
+def _leads_away(tab: LexborNode) -> bool:
+    addresses = (control.attributes.get("href") or "#" for control in (tab, *children(tab, 1)))
+    return not all(address.startswith(("#", "javascript:")) for address in addresses)
 
 
 def _data_values(node: LexborNode) -> set[str]:

@@ -8,16 +8,20 @@ from webtui.extract.flat import FlatPage, TextBlock
 
 _COPY_LABEL = re.compile(r"(?:copy|copied!?)(?: code| to clipboard)?", re.IGNORECASE)
 _MARKS = (icons.YES, icons.NO, "[x]", "[ ]")
+_MAX_MARK = 3
+_MIN_PROSE = 50
 
 
 def tidy(page: FlatPage) -> FlatPage:
     blocks = page.blocks
     dropped: set[int] = set()
     for index, block in enumerate(blocks):
+        if block.size - block.linked >= _MIN_PROSE or block.kind in ("code", "row"):
+            block.prose = block.size - block.linked
         if block.kind == "code":
             dropped.update(_line_numbers_beside(blocks, index))
             dropped.update(_labels_above(blocks, index))
-        elif block.text in _MARKS and block.inside and index + 1 < len(blocks):
+        elif block.size <= _MAX_MARK and block.text in _MARKS and block.inside and index + 1 < len(blocks):
             following = blocks[index + 1]
             if following.inside == block.inside and following.kind == "paragraph":
                 following.text = f"{block.text} {following.text}"

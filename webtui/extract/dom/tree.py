@@ -9,6 +9,7 @@ from webtui.extract.dom.links import Base
 
 _XHTML = "http://www.w3.org/1999/xhtml"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
+_SELF_CLOSED_FRAME = re.compile(r"(<iframe\b[^<>]*)/></noscript>")
 _SHADOW_ROOTS = "template[shadowrootmode], template[shadowroot]"
 
 
@@ -16,6 +17,8 @@ def parse(html: str) -> LexborHTMLParser:
     if _XHTML in html[:2000]:
         # An HTML parser takes <script/> as an opening tag, and the rest of the page as its script.
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+    # With scripts on, a browser skips <noscript>, and so never meets such a frame in it.
+    html = _SELF_CLOSED_FRAME.sub(r"\1></iframe></noscript>", html) if "/></noscript>" in html else html
     try:
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     except SelectolaxError as error:

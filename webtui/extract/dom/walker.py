@@ -11,7 +11,7 @@ from webtui.extract.dom import display, elements
 from webtui.extract.dom.display import BOXES
 from webtui.extract.dom.elements import NEVER_TEXT, Attributes
 from webtui.extract.dom.inline import INLINE_RULES, Line
-from webtui.extract.dom.looks import ORDINARY, Look, Looks
+from webtui.extract.dom.looks import Look, Looks
 from webtui.extract.dom.structure import BLOCK_RULES, INLINE_VISITS, PREFORMATTED, Structure, Visit
 from webtui.extract.dom.tabs import Tabs
 from webtui.extract.dom.tidy import tidy
@@ -22,6 +22,7 @@ from webtui.extract.syntax import Style
 _LOOK_CLOSER = names("table code samp tt button")
 _FRAMES = names("iframe frame embed object")
 _TAB_ROLES = ("tab", "tablist", "tabpanel")
+_TELLING_ROLES = display.ROLES.union(_TAB_ROLES)
 _MIN_FRAME_PIXELS = 100
 
 
@@ -43,48 +44,48 @@ class _Walker:
         self.structure, self.line, self.tabs = structure, structure.line, tabs
         self.frames: list[Frame] = []
         self.times: list[tuple[int, dict[str, str | None]]] = []
-        self.keeps_breaks = 0
-        """The depth of the element whose text keeps its line breaks, if the walk is inside one."""
+        self.keeps_breaks: Box | None = None
+        """The element whose text keeps its line breaks, if the walk is inside one."""
 
     def walk(self, body: LexborNode) -> None:
         """This loop is most of the cost of a conversion, so it calls out only when there is work to do."""
         structure, line, tab_names = self.structure, self.line, self.tabs.names
         blocks, boxes, looks = structure.blocks, structure.boxes, structure.looks
-        stack: list[tuple[LexborNode, Style, Box | None, Visit | None]] = []
-        node: LexborNode | None = body
+        boxes.append(Box("body", 0, 0, body.id or "", elements.classes_of(body)))
+        stack: list[tuple[LexborNode, Style, Box | None, Visit | None]] = [(body, line.style, boxes[0], None)]
+        node = body.first_child
         while True:
             if node is None:
                 node, line.style, box, visit = stack.pop()
-                if box and line.runs:
-                    structure.end_paragraph()
-                if visit:
-                    next(visit, None)
                 if box:
+                    if line.runs:
+                        structure.end_paragraph()
+                    if visit:
+                        next(visit, None)
                     box.end = len(blocks)
                     if box.start == box.end:
                         boxes.pop()
-                if not stack:
-                    return
-                if self.keeps_breaks > len(stack):
-                    self.keeps_breaks = 0
+                    if not stack:
+                        return
+                    if box is self.keeps_breaks:
+                        self.keeps_breaks = None
+                elif visit:
+                    next(visit, None)
             elif (tag := node.tag or "") == "-text":
                 text = node.text_content or ""
-                if self.keeps_breaks and "\n" in text:
-                    self.write_lines(text)
-                elif line.runs or not text.isspace():
-                    line.runs.append((line.style, text))
-            elif tag not in NEVER_TEXT:
+                if line.runs or not text.isspace():
+                    if self.keeps_breaks and "\n" in text:
+                        self.write_lines(text)
+                    else:
+                        line.runs.append((line.style, text))
+            elif tag not in NEVER_TEXT and not (tag == "svg" and line.style.link):
                 attributes, style = node.attributes, line.style
                 classes, role = attributes.get("class") or "", attributes.get("role") or ""
-                if not stack:
-                    tag, look = "body", ORDINARY
-                elif "style" in attributes or "hidden" in attributes:
-                    look = looks.of(attributes)
-                else:
-                    look = looks[classes]
+                is_styled = "style" in attributes or "hidden" in attributes
+                look = looks.of(attributes) if is_styled else looks[classes]
                 hidden = False
-                if stack and (look or role or tag in _LOOK_CLOSER):
-                    tag, hidden = self.look_closer(node, tag, attributes, look, len(stack))
+                if look or tag in _LOOK_CLOSER or role in _TELLING_ROLES:
+                    tag, hidden = self.look_closer(node, tag, attributes, look)
                 tab_name = tab_names.get(node.mem_id) if tab_names else None
                 name = attributes.get("id") or ""
                 if not tag or tab_name == "":
@@ -98,6 +99,8 @@ class _Walker:
                     boxes.append(box)
                     if tab_name:
                         self.name_panel(node, tab_name)
+                    if look and "keeps breaks" in look and not (self.keeps_breaks or line.is_title):
+                        self.keeps_breaks = box
                     if visit := (
                         BLOCK_RULES[tag](structure, node, attributes) if tag in BLOCK_RULES else None
                     ):
@@ -105,31 +108,36 @@ class _Walker:
                     stack.append((node, style, box, visit))
                     node = None if tag in PREFORMATTED else node.first_child
                     continue
-                elif not hidden and self.enter_inline(node, tag, name, attributes):
-                    if visit := (
-                        INLINE_VISITS[tag](structure, node, attributes) if tag in INLINE_VISITS else None
-                    ):
-                        next(visit)
-                    stack.append((node, style, None, visit))
-                    node = node.first_child
-                    continue
+                elif not hidden:
+                    if name or (tag == "a" and (name := attributes.get("name") or "")):
+                        structure.ids.append(name)
+                    rule = INLINE_RULES.get(tag)
+                    if rule(line, node, attributes) if rule else self.enter_inline(node, tag, attributes):
+                        if visit := (
+                            INLINE_VISITS[tag](structure, node, attributes) if tag in INLINE_VISITS else None
+                        ):
+                            next(visit)
+                        stack.append((node, style, None, visit))
+                        node = node.first_child
+                        continue
                 line.style = style
             node = node.next
 
-    def look_closer(
-        self, node: LexborNode, tag: str, attributes: Attributes, look: Look, depth: int
-    ) -> tuple[str, bool]:
+    def look_closer(self, node: LexborNode, tag: str, attributes: Attributes, look: Look) -> tuple[str, bool]:
         """The tag to read the element as, and whether it is hidden."""
-        if "tab" in look or tag == "button" or attributes.get("role") in _TAB_ROLES:
+        if (
+            "tab" in look
+            or (tag == "button" and _is_before_button(node))
+            or attributes.get("role") in _TAB_ROLES
+        ):
             self.tabs.notice(node, attributes)
         tag = display.read_as(node, tag, attributes, look, self.structure.looks)
         if not look:
             return tag, False
         if "struck" in look:
             self.line.strike(node, attributes)
-        if "keeps breaks" in look and not self.keeps_breaks and not self.line.is_title:
-            self.keeps_breaks = depth + 1 if node.first_child and tag in BOXES else 0
-        is_hidden = "hidden" in look and tag != display.SIDENOTE and not elements.is_folded(attributes)
+        is_unseen = "hidden" in look or ("spoken" in look and tag != display.SPOKEN)
+        is_hidden = is_unseen and tag != display.SIDENOTE and not elements.is_folded(attributes)
         # A row becomes one block, so what is hidden in it cannot be left out later.
         if is_hidden and tag != "pre" and (tag in ("td", "th") or self.is_in_data_cell(node)):
             return display.NOTHING, True
@@ -157,12 +165,8 @@ class _Walker:
             self.structure.end_paragraph()
             self.line.write(following)
 
-    def enter_inline(self, node: LexborNode, tag: str, name: str, attributes: Attributes) -> bool:
+    def enter_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Returns whether to read the element's children."""
-        if name or (tag == "a" and (name := attributes.get("name") or "")):
-            self.structure.ids.append(name)
-        if tag in INLINE_RULES:
-            return INLINE_RULES[tag](self.line, node, attributes)
         if tag == "br" and self.line.is_title:
             self.line.write(" ")
         elif tag == "br":
@@ -184,6 +188,12 @@ class _Walker:
             is_player = any(word in kind for word in ("autoplay", "encrypted", "image/", "video/", "flash"))
             title = one_line(attributes.get("title") or "")
             self.frames.append(Frame(len(self.structure.blocks), url, title, is_player))
+
+
+def _is_before_button(node: LexborNode) -> bool:
+    after = node.next
+    after = after.next if after is not None and after.is_text_node else after
+    return after is not None and after.tag == "button"
 
 
 def _words(node: LexborNode) -> str:

@@ -22,7 +22,7 @@ _MAX_APOLOGY = 450
 _MAX_PLACEHOLDER = 60
 _IN_BROWSER = "Open it in a browser, or look for another source."
 
-_APP_ELEMENTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root"
+_APP_ELEMENTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, main, #main"
 _BUSY_ELEMENTS = "[aria-busy=true], [class*=skeleton], [class*=spinner], [class*=loading], [id*=loading]"
 # Services put these only on the page that they send in place of the site's own.
 _INTERSTITIAL = re.compile(
@@ -36,7 +36,8 @@ _FIELDS = "textarea:not([name*=captcha]), input[type=email], input[type=password
 _BUTTONS = "button, input[type=submit], input[type=button], [role=button], a[class*=btn], a[class*=button]"
 _NOT_FOUND_MARKS = (
     "meta[name=prerender-status-code][content='404'], body.error404, body.page-404, body.template-404,"
-    "link[rel=canonical][href$='/404'], link[rel=canonical][href$='/404.html'], #__next_error__ .next-error-h1"
+    "link[rel=canonical][href$='/404'], link[rel=canonical][href$='/404.html'], "
+    "#__next_error__ .next-error-h1"
 )
 _CONSENT_WORDS = names("cookie cookies consent gdpr cmp onetrust didomi cookiebot cookiewall")
 _TITLE_PARTS = re.compile(r"\s[-–—·•»/]+\s|[|:：｜!！.,，。()\[\]…]|(?<=404)\W")
@@ -114,6 +115,7 @@ def _is_login_wall(tree: LexborHTMLParser, page: FlatPage, main: list[TextBlock]
         is_bare_form = not any(map(_is_sentence, main)) and not tree.css_first(
             "header form, nav form, aside form"
         )
+        is_bare_form &= not page.blocks or any(box.tag == "form" for box in page.boxes)
         is_bare_form |= any(re.search(r"\bpassword\W*$", block.text, re.IGNORECASE) for block in main)
         if any(map(phrases.LOGIN_TITLE.search, titles)) or (is_bare_form and _says_little(main)):
             return True

@@ -15,7 +15,8 @@ CHALLENGE_TITLE = _any(
     r"robot (?:check|or human)|are you (?:a )?(?:robot|human)|(?:human|bot) verification|ddos-guard",
     r"pardon our interruption|making sure you.re not a bot|access to this page has been denied",
     r"nur einen moment|einen moment bitte|un instant|un momento|um momento|even geduld|один момент",
-    r"вы не робот|请稍候|請稍候|安全验证|人机验证|しばらくお待ちください|잠시만 기다리십시오|bir dakika lütfen",
+    r"вы не робот|请稍候|請稍候|安全验证|人机验证|しばらくお待ちください"
+    r"|잠시만 기다리십시오|bir dakika lütfen",
 )
 CHALLENGE = _any(
     _SENTENCE_START + r"(?:(?:we (?:just )?need to )?(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?"
@@ -23,12 +24,14 @@ CHALLENGE = _any(
     r"|our systems have detected unusual traffic|enable (?:javascript and cookies|js and disable any ad)"
     r"|(?:complete|solve) (?:the|this) (?:security check|captcha)|press (?:&|and) hold to confirm"
     r"|you(?: have|.ve) been blocked|request unsuccessful\. incapsula)",
-    r"dass sie (?:ein mensch|kein (?:ro)?bot(?:er)?) sind|ob sie ein mensch sind|ihr browser wird (?:über|ge)prüft",
+    r"dass sie (?:ein mensch|kein (?:ro)?bot(?:er)?) sind|ob sie "
+    r"ein mensch sind|ihr browser wird (?:über|ge)prüft",
     r"que vous (?:êtes (?:bien )?(?:un )?humain|n.êtes pas un robot)|vérification de votre navigateur",
     r"que (?:usted )?(?:eres|es) (?:un )?(?:ser )?humano|que (?:usted )?no (?:eres|es) un robot",
     r"(?:que|se) você (?:é (?:um )?humano|não é um rob[oô])|(?:di essere|che sei) un (?:essere )?umano",
     r"(?:di non essere|che non sei) un robot|dat (?:je|u) (?:een mens|geen robot) bent",
-    r"(?:że|czy) (?:jesteś człowiekiem|nie jesteś robotem)|что вы (?:не робот|человек)|що ви (?:не робот|людина)",
+    r"(?:że|czy) (?:jesteś człowiekiem|nie jesteś robotem)|что "
+    r"вы (?:не робот|человек)|що ви (?:не робот|людина)",
     r"проверка (?:вашего )?браузера|(?:insan olduğunuz|robot olmadığınız)u? ?[dı]",
     r"[验确驗確][证认證認][您你](?:是否)?(?:是真人|是人类|不是机器人)|请完成.{0,6}验证|人間であることを確認",
     r"ロボットではないことを|(?:사람인지|로봇이 아님을) 확인|(?:أنك|انك) (?:إنسان|لست روبوت)",
@@ -53,7 +56,8 @@ ASKS_FOR_SCRIPTS = _any(
 )
 LOADING = _any(
     r"loading|please wait|redirecting|wird geladen|lädt|laden|chargement|cargando|carregando|caricamento",
-    r"ładowanie|wczytywanie|загрузка|завантаження|yükleniyor|laddar|加载中|正在加载|載入中|読み込み中|로딩|불러오는 중",
+    r"ładowanie|wczytywanie|загрузка|завантаження|yükleniyor"
+    r"|laddar|加载中|正在加载|載入中|読み込み中|로딩|불러오는 중",
 )
 
 _THING = r"(?:page|article|post|content|document|product|resource|story|url|file)"
@@ -62,7 +66,8 @@ NOT_FOUND_TITLE = _any(
     r"nothing (?:was )?found|no such page|(?:this )?page (?:is )?(?:unavailable|not available|missing)",
     rf"(?:(?:the|this|that) )?{_THING} (?:(?:can.?t|cannot|could ?n.?t|could not) be found|does ?n.t exist)",
     rf"(?:we )?(?:can.?t|cannot|could ?n.?t|could not) find (?:the|this|that) {_THING}",
-    r"(?:(?:die|diese) )?(?:seite|artikel|inhalt)? ?(?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?",
+    r"(?:(?:die|diese) )?(?:seite|artikel|inhalt)? ?(?:wurde "
+    r"|konnte )?(?:leider )?nicht gefunden(?: werden)?",
     r"(?:(?:la|cette) )?page (?:est )?(?:introuvable|non trouvée|inexistante|n.existe pas)",
     r"p[aá]gina (?:no|não|non) (?:encontrada|trovata|existe|trobada)|no se (?:ha )?encontr\w+ la página",
     r"pagina niet gevonden|nie znaleziono strony|strona nie (?:została znaleziona|istnieje)",
@@ -71,15 +76,18 @@ NOT_FOUND_TITLE = _any(
     r"sivua ei löy\w+|sayfa bulunamadı|az oldal nem található|pagina nu a fost găsită|η σελίδα δεν? βρέθηκε",
     r"halaman tidak ditemukan|không tìm thấy trang|ไม่พบหน้า\S*|(?:पेज|पृष्ठ) नहीं मिला",
     r"الصفحة غير موجودة|(?:הדף|העמוד) לא נמצא|صفحه (?:پیدا|یافت) نشد",
-    r".{0,8}(?:页面|頁面|网页|網頁)(?:不存在|未找到|找不到|没有找到|走丢)了?|(?:找不到|未找到).{0,4}[页頁]面?",
+    r".{0,8}(?:页面|頁面|网页|網頁)(?:不存在|未找到|找不到|没有找到"
+    r"|走丢)了?|(?:找不到|未找到).{0,4}[页頁]面?",
     r".{0,6}ページ[がは]見つかりません(?:でした)?|.{0,6}페이지를 찾을 수 없\w+",
 )
 NOT_FOUND = _any(
     rf"^\W*(?:(?:sorry|oops|unfortunately|we.re sorry)\W+(?:but )?)?(?:the|this|that) (?:requested )?{_THING}"
     r"(?: (?:that )?you(?: are|.re| were|.ve| have)? (?:looking for|requested|tried to \w+))?"
     r" (?:(?:can.?t|cannot|could ?n.?t|could not) be found|does ?n.t exist|was not found|no longer exists)",
-    rf"^\W*(?:sorry\W+)?we (?:can.?t|cannot|could ?n.?t|could not) (?:seem to )?find (?:the|this|that) {_THING}",
-    r"^die (?:von ihnen )?(?:gesuchte|angeforderte|gewünschte) seite .{0,30}nicht (?:gefunden|mehr|vorhanden)",
+    rf"^\W*(?:sorry\W+)?we (?:can.?t|cannot|could ?n.?t|could "
+    rf"not) (?:seem to )?find (?:the|this|that) {_THING}",
+    r"^die (?:von ihnen )?(?:gesuchte|angeforderte|gewünschte) "
+    r"seite .{0,30}nicht (?:gefunden|mehr|vorhanden)",
     r"^la page (?:que vous \w+|demandée) (?:n.existe|est introuvable)",
     r"^(?:la|a) p[aá]gina (?:que|che) .{0,25}(?:no|não|non) (?:existe|esiste|se encontr|foi encontrada)",
     r"^запрашиваемая страница не|^お探しのページは|^(?:抱歉，)?您访问的页面不存在",

@@ -76,7 +76,7 @@ def _effort(body: bytes, content_type: str, url: str) -> float:
     media_type = real_type(body, content_type)
     if format_of(media_type) == "pdf":
         return math.inf  # the PDF library is not thread-safe, and a small file can keep it busy for ever
-    if is_passthrough(media_type) or not is_supported(media_type):
+    if is_passthrough(media_type, url) or not is_supported(media_type):
         return 0
     if len(body) >= LARGE:
         return len(body)  # counting its tags would only hold up the keys
