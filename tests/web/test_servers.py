@@ -175,3 +175,10 @@ def test_500_urls_need_fewer_than_256_files(started):
     )
     results = [json.loads(line) for line in done.out.splitlines()]
     assert [(result["ok"], result.get("notes", [])) for result in results] == [(True, [])] * 500
+
+
+def test_a_page_that_a_cookie_opened_is_only_for_the_url_that_set_it(webtui, site):
+    site.route("/login", wants_cookie(302, "/account"))
+    site.route("/account", lambda e: e.reply(PAGE, 200 if e.seen.headers["Cookie"] else 401))
+    assert webtui("fetch", site.url("/login")).code == 0
+    assert webtui("fetch", site.url("/account"), "--json").error["code"] == "http_status"

@@ -238,10 +238,10 @@ class Engine:
 
     async def _read(self, inquiry: Inquiry, request: Fetch, mode: Mode, terms: str) -> Source:
         form = request.whole_page, request.as_served and not terms, request.offset
+        has_prompt = bool(inquiry.journal.question)
+        is_for_model = has_prompt and _has_model(inquiry, request.use_model)
         # Excerpts choose what is read, so that the page is ranked once.
-        later = bool(inquiry.journal.question and not request.terms.strip()) and not _has_model(
-            inquiry, request.use_model
-        )
+        later = has_prompt and not is_for_model and not request.terms.strip()
         if request.piped is not None:
             document = await piped_document(request, self.settings.config.fetch, self._workers)
             return await inquiry.read_piped(document, mode, terms, *form, choose_later=later)
@@ -251,7 +251,7 @@ class Engine:
             follow=request.follow,
             allow_http=request.allow_http,
             cache_use="refresh" if request.refresh else "normal",
-            audience=request.audience,
+            audience="model" if is_for_model else request.audience,
             render=request.render,
         )
         source = await inquiry.read(url, mode, terms, options, *form, choose_later=later)

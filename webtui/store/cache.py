@@ -41,9 +41,13 @@ class Hop(msgspec.Struct, frozen=True, omit_defaults=True):
     headers: dict[str, str] = {}
     """By lower-case name, and without cookies."""
     sets_cookies: bool = False
+    opened_by: str = ""
+    """The first URL of the chain whose cookies were sent for it. No other chain may have it."""
     proxy: str | None = None
     stand_ins: tuple[str, ...] = ()
     """The other URLs that `document` has its text from."""
+    has_foreign_data: bool = False
+    """Its scripts got data from another site."""
     withheld: tuple[str, ...] = ()
     """The URLs that it would have had more from, if the rules had allowed them."""
     cached: bool = False

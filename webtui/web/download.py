@@ -18,7 +18,7 @@ from webtui.extract.media_types import real_type
 from webtui.network.proxies import proxy_for
 from webtui.store.cache import Hop
 from webtui.web.fetch_state import FetchState
-from webtui.web.refusals import is_marked_challenge
+from webtui.web.refusals import bad_status, is_marked_challenge
 from webtui.web.request import Request
 from webtui.web.transport.http import ConnectionLost
 from webtui.web.transport.pool import Transport
@@ -44,15 +44,21 @@ class Download:
         self._request, self._url, self._public_only = request, request.url, public_only
         self._limit = min(request.max_bytes or config.max_bytes, config.max_bytes)
         self._is_pdf = False
+        self._refusal = 0
+        """The status, while the body that is being read is that of a refusal."""
 
     async def run(self, known: Hop | None) -> Hop:
         """The response, or `known` marked as cached if the site says that it is unchanged."""
         if proxy := proxy_for(self._url):
             self._state.trace("proxy", self._url, proxy=proxy.url)
         try:
-            reply = await self._request_with_retry(self._headers(known))
-        except TooLarge as error:
-            raise self._too_large() from error
+            reply = await self._request_with_retry(sent := self._headers(known))
+        except (TooLarge, TimeoutError) as error:
+            if self._refusal:  # its status says more than the trouble with its body
+                raise bad_status(self._url, self._refusal, None) from error
+            if isinstance(error, TooLarge):
+                raise self._too_large() from error
+            raise
         control = reply.headers.get("cache-control", "").lower()
         challenged = is_marked_challenge(reply.headers)
         hop = Hop(
@@ -61,17 +67,20 @@ class Download:
             reply.private,
             storable=self._request.may_store and "no-store" not in control and not challenged,
             must_revalidate=bool(_NO_CACHE.search(control)),
+            opened_by=self._state.start if "Cookie" in sent else "",
         )
+        headers = {name: value for name, value in reply.headers.items() if name not in _NOT_KEPT}
         if known and reply.status == 304:
             return replace(
                 known,
+                # A full page of a list stays the same when the list grows, but then links to the next.
+                headers=known.headers | {"link": headers["link"]} if "link" in headers else known.headers,
                 fetched_at=hop.fetched_at,
                 private=hop.private,
                 storable=hop.storable,
                 must_revalidate=hop.must_revalidate if control else known.must_revalidate,
                 cached=True,
             )
-        headers = {name: value for name, value in reply.headers.items() if name not in _NOT_KEPT}
         hop = replace(hop, headers=headers, sets_cookies=self._keep_cookies(reply))
         may_redirect = not challenged and not self._request.secret_query  # it would echo the secret
         if reply.status in _REDIRECTS and reply.headers.get("location") and may_redirect:
@@ -125,18 +134,23 @@ class Download:
     def _wants_body(self, status: int, headers: Headers) -> bool:
         # Until its first bytes say otherwise: a length can be refused before they come.
         self._is_pdf = self._request.is_page and "pdf" in headers.get("content-type", "").lower()
+        self._refusal = 0
         if is_marked_challenge(headers):
             return False
         if 200 <= status < 300 or (status >= 400 and self._request.wants_errors):
             return True
         # A refusal is worth reading only to tell whether it is a challenge, and only if it is short.
         length = headers.get("content-length", "")
-        is_short = length.isdecimal() and float(length) <= min(_MAX_REFUSAL_BYTES, self._limit)
+        is_long = length.isdecimal() and float(length) > min(_MAX_REFUSAL_BYTES, self._limit)
         is_html = "html" in headers.get("content-type", "").lower()
-        return self._request.is_page and status in (403, 429, 503) and is_short and is_html
+        if self._request.is_page and status in (403, 429, 503) and is_html and not is_long:
+            self._refusal = status
+        return bool(self._refusal)
 
     def _limit_for(self, headers: Headers, start: bytes) -> int:
         """A PDF has a limit of its own, and a video is dropped after its first packet."""
+        if self._refusal:
+            return _MAX_REFUSAL_BYTES
         declared = headers.get("content-type", "")
         media_type = real_type(start, declared)
         if not is_supported(media_type):

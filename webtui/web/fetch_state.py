@@ -30,6 +30,10 @@ class FetchState(Struct):
     """Temporary redirects by cache key. They are remembered only if they lead to a page."""
 
     @property
+    def start(self) -> str:
+        return self.about.partition("#")[0]
+
+    @property
     def offline(self) -> bool:
         return self.options.cache_use == "offline"
 

@@ -38,7 +38,7 @@ class FetchedPage(Struct, frozen=True):
     fetched_at: float
     private: bool
     storable: bool
-    """False when the site said `no-store`."""
+    """False when the site said `no-store`, or the text came by way of cookies or of another site."""
     barred: str = ""
     """Why the page may never enter the library, even on request."""
 

@@ -111,6 +111,8 @@ class Hops:
         return await Download(config, self._transport, state, request, public_only).run(known)
 
     def _is_usable(self, hop: Hop, state: FetchState, request: Request, public_only: bool) -> bool:
+        if hop.opened_by not in ("", state.start):
+            return False
         if hop.private and public_only:
             if state.offline or not self._settings().config.fetch.public_ranges:
                 raise private_address(request.url.host)

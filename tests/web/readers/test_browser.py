@@ -140,3 +140,21 @@ def test_with_no_browser_a_shell_is_unreadable_and_a_page_is_still_read(webtui, 
     assert error["code"] == "unreadable" and "needs JavaScript" in error["message"]
     result = webtui("fetch", site.serve("/b", article("Widgets", "Some words.")), "--render")
     assert "Some words." in result.out and all("Chromium" in hint for hint in (result.err, error["hint"]))
+
+
+@needs_chromium
+def test_text_from_no_store_data_is_not_cached(webtui, site):
+    site.serve(
+        "/text", "It holds 50 seats.", content_type="text/plain", headers={"Cache-Control": "no-store"}
+    )
+    url = site.serve("/", app("fetch('/text').then(reply => reply.text()).then(show)"))
+    assert "50 seats" in webtui("fetch", url).out
+    assert webtui("fetch", url, "--offline").code == 1
+
+
+@needs_chromium
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_data_that_did_not_come_is_noted(webtui, site, method):
+    site.serve("/text", status=500)
+    url = site.serve("/", app(f"show('The limits follow.'); fetch('/text', {{method: '{method}'}})"))
+    assert "may be missing" in webtui("fetch", url).err

@@ -134,3 +134,21 @@ def test_no_post_runs_into_the_next_or_outranks_its_author():
         tokens = parser().parse(f"## One\n\n{embedded(post, 2)}\n\n## Two\n")
         outer = [n for n, t in enumerate(tokens) if t.tag in ("h1", "h2") and (t.nesting, t.level) == (1, 0)]
         assert [tokens[n + 1].content for n in outer] == ["One", "Two"], post
+
+
+def test_a_thread_that_has_moved_passes_the_rules_at_its_new_address(webtui, api, home):
+    serve_issue(api, html_url="https://github.com/secret/x/issues/3")
+    assert "Issue #3 in secret/x" in read(webtui)["content"]
+    home.rule("deny", "github.com/secret")
+    assert read(webtui)["error"]["code"] == "denied"
+
+
+def test_comments_that_the_api_counts_and_does_not_send_are_noted(webtui, api):
+    serve_issue(api, comments=5)
+    assert "only 2 of the 5 comments" in read(webtui)["notes"][0]
+
+
+def test_a_page_for_a_model_is_read_without_the_token(webtui, api, model, monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", TOKEN)
+    read(webtui, ISSUE_URL, "--prompt", "What is the fix?")
+    assert api.seen and not any(seen.headers["Authorization"] for seen in api.seen)

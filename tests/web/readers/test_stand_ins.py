@@ -133,3 +133,20 @@ def test_with_no_real_copy_the_sites_error_stands(webtui, tavily, home, text):
     serve_tavily(tavily, home, RESULT, text)
     source = webtui("ask", "widget seats", "--json").json["sources"][0]
     assert (source["status"], source["error"]["code"]) == ("snippet", "http_status")
+
+
+@pytest.mark.parametrize(
+    ("body", "named"), [(BOT_CHECK, True), ("x" * 300_000, False)], ids=["short", "long"]
+)
+def test_a_refusal_of_unknown_length_is_read_only_far_enough_to_name_a_challenge(webtui, site, body, named):
+    head = "HTTP/1.1 403 Forbidden\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n"
+    error = webtui("fetch", site.route("/", lambda e: e.raw((head + body).encode())), "--json").error
+    assert error["code"] == "http_status" and ("challenge" in error["message"]) == named
+
+
+def test_the_library_keeps_a_twin_under_its_pages_url(webtui, tls_site, proxy):
+    tls_site.serve("/a", SHELL.format(LINK.format("a.md")))
+    tls_site.serve("/a.md", TWIN, content_type="text/markdown")
+    webtui("ask", "What is in https://docs.test/a")
+    webtui("cache", "clear")
+    assert webtui("fetch", "https://docs.test/a", "--offline").out == TWIN

@@ -14,6 +14,7 @@ MAX_BYTES = 30_000_000
 _AT_ONCE = 8
 # So no images, fonts, media, beacons, prefetches or event streams. A worker's script is "Other".
 _WANTED = {"Document", "Script", "Stylesheet", "XHR", "Fetch", "Other"}
+_DATA = ("XHR", "Fetch")
 _PASSED_ON = {"accept", "origin", "x-requested-with"}
 _NOT_HANDED_BACK = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
 _CLOSED_ROOT = re.compile(rb"""(<template\b[^<>]*\bshadowrootmode=["']?)closed""", re.IGNORECASE)
@@ -31,6 +32,7 @@ class Interceptor:
         self.last_answered = time.monotonic()
         self.requests = self.refused = 0
         self.first_refusal = ""
+        self.has_posted = False
         self.exhausted: set[str] = set()
         """The budgets that ran out, in words."""
 
@@ -43,6 +45,7 @@ class Interceptor:
         elif kind not in _WANTED or is_icon or not request["url"].startswith(("http://", "https://")):
             self._fail(event)
         elif request["method"] != "GET":
+            self.has_posted = True
             self._refuse(event, f"It made a {request['method']} request, and webtui only reads.")
         elif self.requests >= MAX_REQUESTS:
             self._over_budget(event, f"{MAX_REQUESTS} requests")
@@ -62,7 +65,9 @@ class Interceptor:
                 return self._over_budget(event, budget)
             try:
                 response = await self._respond(
-                    BrowserRequest(event["request"]["url"], headers, is_page, limit)
+                    BrowserRequest(
+                        event["request"]["url"], headers, is_page, limit, event["resourceType"] in _DATA
+                    )
                 )
             except WebtuiError as error:
                 if is_page:

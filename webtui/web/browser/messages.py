@@ -14,6 +14,8 @@ class BrowserRequest(Struct, frozen=True):
     is_page: bool
     """It loads the top frame: the first request, a redirect of it, or a script's navigation."""
     max_bytes: int
+    is_data: bool = False
+    """A script asked for it, so the page's text may come from it."""
 
 
 class BrowserResponse(Struct, frozen=True):

@@ -110,6 +110,7 @@ class Tab:
             )
         interceptor = self._interceptor
         gaps = [f"asked for more than {budget}" for budget in sorted(interceptor.exhausted)]
+        gaps += ["made a request other than GET, which was not sent"] if interceptor.has_posted else []
         gaps += [] if is_settled else ["was still loading when it was read"]
         notes = tuple(f"{snapshot.url} {gap}, so some of its text may be missing" for gap in gaps)
         return Rendered(snapshot.url, snapshot.html, interceptor.requests, interceptor.refused, notes)

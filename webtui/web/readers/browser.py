@@ -2,17 +2,25 @@
 
 from msgspec.structs import replace
 
-from webtui.core.errors import Denied, NeedsApproval, NeedsJavaScript, PrivateAddress, Redirected, Unreadable
+from webtui.core.errors import (
+    Denied,
+    FetchError,
+    NeedsApproval,
+    NeedsJavaScript,
+    PrivateAddress,
+    Redirected,
+    Unreadable,
+)
 from webtui.core.page import Document
 from webtui.core.text import counted
 from webtui.core.url import Url, absolute_url, parse_url
 from webtui.store.cache import Hop
 from webtui.web.browser.messages import BrowserRequest, BrowserResponse, Rendered
 from webtui.web.browser.service import Browser
-from webtui.web.client import GatedClient
+from webtui.web.client import GatedClient, is_same_site
 from webtui.web.fetching import route_of, with_notes
 from webtui.web.readers.conversion import Converter
-from webtui.web.refusals import redirected
+from webtui.web.refusals import bad_status, redirected
 from webtui.web.request import Request
 
 
@@ -26,6 +34,8 @@ class Rendering:
         """Each URL that was read for the page, and whether it is private."""
         self._withheld: set[str] = set()
         self._refusals: list[str] = []
+        self._data: dict[Url, Hop] = {}
+        self._failures: list[str] = []
 
     async def run(self, browser: Browser, converter: Converter) -> Hop:
         """The response with the rendered text, or with where a script sent the browser."""
@@ -42,6 +52,11 @@ class Rendering:
             self._response,
             document=await self._document(converter, rendered),
             private=self._response.private or any(self._used.values()),
+            # The text is only as public, as fresh and as whole as the data that it was made from.
+            storable=not self._failures
+            and all(hop.storable for hop in (self._response, *self._data.values())),
+            must_revalidate=any(hop.must_revalidate for hop in (self._response, *self._data.values())),
+            has_foreign_data=any(not is_same_site(self._url, url) for url in self._data),
             stand_ins=tuple(self._used),
             withheld=tuple(self._withheld),
         )
@@ -53,6 +68,9 @@ class Rendering:
         if self._refusals:
             refused = counted(len(self._refusals), "request")
             notes += (f"parts may be missing, with {refused} of its scripts refused. {self._refusals[0]}",)
+        if self._failures:
+            failed = counted(len(self._failures), "request")
+            notes += (f"parts may be missing, with {failed} of its scripts failed. {self._failures[0]}",)
         try:
             document = await converter.document(self._client, base, html, "text/html; charset=utf-8")
         except NeedsJavaScript as error:
@@ -92,7 +110,14 @@ class Rendering:
             if not self._client.allows(url):
                 self._withheld.add(url.address)
             raise
+        except FetchError as error:
+            self._failures += [str(error)] if asked.is_data else []
+            raise
         self._used[url.address] = hop.private
+        if asked.is_data and hop.is_success:
+            self._data[url] = hop
+        elif asked.is_data and hop.status >= 400 and hop.status != 404:  # apps try for optional files
+            self._failures.append(str(bad_status(url, hop.status, hop.proxy)))
         return hop
 
 

@@ -31,6 +31,7 @@ _THREAD = r"/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d{1,10})/?"
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2026-03-10"}
 _MOST_PAGES = 20
 _DIFF_LINES = 6
+_TOKEN_WITHHELD = "Your GitHub token is used for a model only if you set fetch.share_github_token = true."
 _ROLES = ("owner", "member", "collaborator")
 
 
@@ -53,6 +54,7 @@ class Post(Struct):
     submitted_at: str | None = None
     updated_at: str | None = None
     title: str = ""
+    html_url: str = ""
     state: str = ""
     state_reason: str | None = None
     comments: int | None = None
@@ -90,6 +92,11 @@ class GitHubIssues(GitHubFiles):
         calls = ApiCalls(client, tools.pauses)
         api = _Api(client, tools.pauses, calls)
         source, issue = await api.issue(start)  # elsewhere, if the repository has moved
+        # The rules know a thread that has moved by the address that it has now.
+        present = absolute_url(issue.html_url)
+        present = present if present and self.covers(present) else url
+        if present.path.lower().split("/")[1:3] != url.path.lower().split("/")[1:3]:
+            await client.authorise_page((url, present))
         repository, _, number = source.path.rpartition("/issues/")
         lists = [("comments", source.path + "/comments")] if issue.comments != 0 else []
         if issue.pull_request:
@@ -99,16 +106,21 @@ class GitHubIssues(GitHubFiles):
         for what, path in lists:
             async with calls.dispensable(f"the {what}"):
                 await api.collect(replace(source, path=path, query="per_page=100"), replies)
+        arrived = sum(not (reply.path or reply.state) for reply in replies)
+        if arrived < (issue.comments or 0) and not calls.notes:
+            calls.notes.append(f"GitHub sent only {arrived:,} of the {issue.comments:,} comments")
         is_public = await api.is_public(replace(source, path=repository, query=""))
         barred = "" if is_public else "it may be in a private repository"
-        return calls.page(url, _document(url, issue, replies), barred)
+        return calls.page(url, replace(_document(present, issue, replies), url=url.address), barred)
 
 
 class _Api:
     def __init__(self, client: GatedClient, pauses: Pauses, calls: ApiCalls) -> None:
         self._client, self._pauses, self._calls = client, pauses, calls
         may_use_token = client.state.options.audience == "person" or client.config.share_github_token
-        self._token = (secret("GH_TOKEN") or secret("GITHUB_TOKEN")) if may_use_token else ""
+        token = secret("GH_TOKEN") or secret("GITHUB_TOKEN")
+        self._token = token if may_use_token else ""
+        self._withheld_hint = _TOKEN_WITHHELD if token and not may_use_token else ""
 
     async def issue(self, url: Url) -> tuple[Url, Post]:
         if self._token and not (self._token.isascii() and self._token.isprintable()):
@@ -175,7 +187,7 @@ class _Api:
             await self._pauses.begin(limit, seconds)
         if not hop.is_success:
             message = f"The API answered {status_name(hop.status)}{said and ': ' + said}."
-            raise HttpStatusError(message, hint if seconds else "", hop.status)
+            raise HttpStatusError(message, self._withheld_hint or (hint if seconds else ""), hop.status)
         return source, hop, self._calls.use(hop, shape)
 
 

@@ -49,7 +49,7 @@ async def read_twin(client: GatedClient, converter: Converter, url: Url, page: H
     document = await converter.document(client, source, hop.body, f"text/markdown;{charset}")
     return replace(
         page,
-        document=replace(document, via="markdown"),
+        document=replace(document, url=url.address, via="markdown"),
         private=page.private or hop.private,
         storable=page.storable and hop.storable,
         must_revalidate=page.must_revalidate or hop.must_revalidate,

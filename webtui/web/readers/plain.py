@@ -65,7 +65,11 @@ class PlainReader:
         # The library knows a page by its URL without the fragment.
         is_one_view = hop.document.via == "browser" and route_of(url) not in ("", "/")
         barred = "it is one view of an application" if is_one_view else ""
-        return FetchedPage(url, hop.document, hop.cached, hop.fetched_at, hop.private, hop.storable, barred)
+        # The library checks only a page's own URL, so it gets nothing that depends on another site or chain.
+        is_its_own = hop.opened_by in ("", url.address) and not hop.has_foreign_data
+        return FetchedPage(
+            url, hop.document, hop.cached, hop.fetched_at, hop.private, hop.storable and is_its_own, barred
+        )
 
     async def _digest(self, client: GatedClient, url: Url, response: Hop) -> Hop:
         """What the cache keeps of a response: its text, or where it leads."""
