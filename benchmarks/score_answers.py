@@ -7,8 +7,11 @@ others from the set.
 
 found:     the evidence is in the answer's first 2,000 characters, link targets aside
 leads:     it is in the first 700, which is about what a person reads
+misleads:  of the questions with an answer, those where it is not found and there is no warning
 declines:  of the questions with no answer, those that say "no passage matched"
 doubts:    of the answers that hold the evidence, those that say so all the same
+
+Set WEBTUI_MODELS to the folder that `webtui setup` filled. Without it, ranking is by words.
 """
 
 import argparse
@@ -18,7 +21,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -72,15 +76,16 @@ def serving(pages: list[str]) -> Iterator[str]:
         server.shutdown()
 
 
-def ask(question: str, searxng_url: str, home: str) -> str:
+def ask(question: str, searxng_url: str, home: str, **variables: str) -> str:
     Path(home, "config.toml").write_text(CONFIG.format(searxng_url=searxng_url))
+    models = {name: os.environ[name] for name in ["WEBTUI_MODELS"] if name in os.environ}
     done = subprocess.run(
         [sys.executable, "-m", "webtui", "ask", "--json", "--", question],
-        env={"PATH": os.defpath, "HOME": home, "WEBTUI_HOME": home, "LANG": "C.UTF-8"},
+        env={"PATH": os.defpath, "HOME": home, "WEBTUI_HOME": home, "LANG": "C.UTF-8", **models, **variables},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=90,
     )
     if done.returncode:
         sys.exit(f"webtui ask failed on {question!r}:\n{done.stdout}{done.stderr}")
@@ -96,22 +101,23 @@ def answers(rows: list[dict[str, Any]]) -> Iterator[str]:
             yield ask(row["question"], f"{origin}/{results}", home)
 
 
-def score(rows: list[dict[str, Any]], show: bool) -> dict[str, Any]:
-    marks: dict[str, list[bool]] = {"found": [], "leads": [], "declines": [], "doubts": []}
-    for answer, row in zip(answers(rows), rows, strict=True):
+def score(rows: list[dict[str, Any]], given: Iterable[str], show: bool) -> dict[str, Any]:
+    marks: dict[str, list[bool]] = defaultdict(list)
+    for answer, row in zip(given, rows, strict=True):
         text = markdown_to_text(answer)
         found, leads = holds(text[:2000], row["evidence"]), holds(text[:700], row["evidence"])
         declined = "no passage matched" in text.lower()
         if row["evidence"]:
             marks["found"].append(found)
             marks["leads"].append(leads)
+            marks["misleads"].append(not found and not declined)
         else:
-            marks["declines"].append(declined)
+            marks["astray" if row.get("kind") == "astray" else "declines"].append(declined)
         if found:
             marks["doubts"].append(declined)
         if show:
             print(f"\n=== {row['question']} (found: {found}, leads: {leads})\n{answer}")
-    return {"questions": len(rows), **{name: fmean(values or [0]) for name, values in marks.items()}}
+    return {"questions": len(rows), **{name: fmean(values) for name, values in marks.items()}}
 
 
 def main() -> None:
@@ -120,7 +126,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print every answer")
     parser.add_argument("set", nargs="?", metavar="SET", default="docs")
     args = parser.parse_args()
-    emit(score(read_set(args.data / "questions" / f"{args.set}.jsonl"), args.show))
+    rows = read_set(args.data / "questions" / f"{args.set}.jsonl")
+    emit(score(rows, answers(rows), args.show))
 
 
 if __name__ == "__main__":

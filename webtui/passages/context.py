@@ -76,8 +76,9 @@ def _list_lead_in(page: CutPage, position: int) -> list[Span]:
     for earlier in reversed(page.passages[:position]):
         if earlier.labels != passage.labels:
             break
-        blocks = [] if earlier.kind == "item" else markdown_blocks(page.text[earlier.start : earlier.end])
-        if prose := [block for block in blocks if block.kind != "item"]:
+        blocks = list(markdown_blocks(page.text[earlier.start : earlier.end]))
+        # A piece of a long item starts without its marker.
+        if prose := [block for block in blocks[earlier.kind == "item" :] if block.kind != "item"]:
             span = earlier.start + prose[-1].start, earlier.start + prose[-1].end
             return [span] if is_lead_in(page.text, span) and _size(page, span) <= _SHORT_LEAD_IN else []
     return []

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.support.servers import Site, article
 from tests.support.waiting import until
 from webtui.answer import findings
 from webtui.core.events import AnswerText, Done, PageEnded, Results
+from webtui.core.journal import Journal
 from webtui.core.outcome import Thread
 from webtui.engine.requests import Ask
 
@@ -122,3 +125,69 @@ async def test_a_site_denied_during_the_job_is_not_quoted(start_engine, site, se
         "failed",
         "failed",
     ]
+
+
+def test_copies_count_once_and_the_next_result_is_read_in_their_place(webtui, site, search):
+    paper = " ".join(f"The study of widget {word} was long and careful." for word in "abcdefghijkl")
+    for host in "abcde":
+        search.add(site.serve(f"/{host}", article("Study", f"Mirror {host}", paper, "A widget holds 50 seats.")))
+    search.add(site.serve("/fix", article("Correction", "A widget holds 20 seats.")))
+    result = webtui("ask", QUESTION, "--json").json
+    assert result["answer"]["text"].count("50 seats") == 1 and "20 seats" in result["answer"]["text"]
+    assert "[2] is a copy of [1], so it counts once" in result["notes"]
+
+
+def test_the_next_results_are_read_only_when_the_match_is_weak(webtui, site, search):
+    for number in range(5):
+        search.add(site.serve(f"/{number}", article("Gardens", f"Roses want sun for {number} hours.")))
+    search.add(site.serve("/widgets", SEATS))
+    assert len(webtui("ask", "roses sun", "--json").json["sources"]) == 5
+    answer = webtui("ask", QUESTION, "--json").json["answer"]
+    assert "50 seats" in answer["text"] and (answer["confident"], answer["ranked_by"]) == (True, "words")
+
+
+@pytest.mark.parametrize("default", ["deny", "ask"])
+def test_an_agent_kept_to_some_sites_is_not_answered_from_the_snippets_of_others(webtui, site, search, home, default):
+    rules = [{"capability": "web_search", "effect": "allow"}]
+    reads = {"capability": "web_fetch", "effect": "allow", "match": ["python.org"]}
+    home.configure(agents={"some": {"default": default, "rules": [*rules, reads]}, "none": {"default": default, "rules": rules}})
+    search.add(site.serve("/", SEATS), "Widgets", "A widget holds 50 seats.")
+    result = webtui("ask", QUESTION, "--agent", "some")
+    assert result.code == 3 and "50 seats" not in result.out
+    assert "50 seats" in webtui("ask", QUESTION, "--agent", "none").out
+
+
+def test_a_url_in_the_question_is_the_only_source_unless_it_cannot_be_read(webtui, site, search):
+    search.add(site.serve("/other", SEATS))
+    typed = webtui("ask", f"Find the colour in {site.serve('/a', SEATS)}.", "--json").json
+    assert "green" in typed["answer"]["text"] and not search.queries
+    missing = webtui("ask", f"{QUESTION} {site.url('/gone')}", "--json").json
+    assert "50 seats" in missing["answer"]["text"] and "a search was made" in " ".join(missing["notes"])
+    assert webtui("ask", f"summarise {site.url('/gone')}", "--json").error["code"] == "http_status"
+
+
+def test_a_csv_row_comes_with_its_header(webtui, site):
+    rows = "".join(f"Town{n},{n}\n" for n in range(1000))
+    url = site.serve("/towns.csv", f"name,area\n{rows}Zelmora,77\n{rows}", content_type="text/csv")
+    text = webtui("fetch", url, "--prompt", "How big is Zelmora?").out
+    assert "| name | area |" in text and "| Zelmora | 77 |" in text
+
+
+def test_deep_reads_fifteen_pages_and_groups_excerpts_by_source(webtui, site, search):
+    for n in range(20):
+        parts = (f"<h2>{part}</h2><p>A widget {part} holds {n}{at} seats.</p>" for at, part in enumerate(["bus", "van"]))
+        search.add(site.serve(f"/{n}", article(f"Maker {n}", *parts)))
+    result = webtui("ask", "widget seats", "--depth", "deep", "--json").json
+    cited = [quote["source"] for quote in result["answer"]["quotes"]]
+    assert len(result["sources"]) == len(set(cited)) == 15 and cited[::2] == cited[1::2]
+
+
+async def test_passages_for_a_model_share_one_budget(start_engine, site, search):
+    filler = ["Roses want sun and water, and a good deal of patience. " * 6] * 20
+    search.add(site.serve("/a", article("Gardens", *filler, "A widget is a tool.")))
+    search.add(site.serve("/b", article("Widgets", *filler, "<h2>Seats</h2>", "A widget holds 50 seats.")))
+    engine = start_engine()
+    inquiry = engine._inquiry(engine._gates.of(engine.agent), Journal(QUESTION))
+    found = await findings.find(inquiry, QUESTION, 600)
+    assert "50 seats" in found.sources[0].reading.text and (found.confident, found.pages_tried) == (True, 2)
+    assert sum(len(source.reading.text) for source in found.sources) <= 600

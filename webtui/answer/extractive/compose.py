@@ -6,7 +6,7 @@ from typing import NamedTuple
 from webtui.answer.extractive.choosing import Pick, picks
 from webtui.answer.extractive.excerpts import around_match, block_quote, plain_sentences
 from webtui.answer.extractive.intent import wants_list, wants_steps
-from webtui.answer.extractive.labels import heading_titles, label_line
+from webtui.answer.extractive.labels import heading_titles, label_line, telling_version
 from webtui.answer.extractive.shapes import Shape, shapes
 from webtui.answer.extractive.warnings import edition_warning, opening_warnings
 from webtui.answer.rankers.ranker import Ranking
@@ -106,10 +106,10 @@ class _Writer:
             if count == asked_for + _FURTHER_EXCERPTS:
                 return
             used = sum(end - start for start, end in self.shown[pick.page])
-            if count < asked_for or used + 2 * _FURTHER_LIMIT < READING_LIMIT:
-                if excerpt := self.take(pick, _FURTHER_LIMIT):
-                    count += 1
-                    yield excerpt
+            has_room = count < asked_for or used + 2 * _FURTHER_LIMIT < READING_LIMIT
+            if has_room and (excerpt := self.take(pick, _FURTHER_LIMIT)):
+                count += 1
+                yield excerpt
 
     def take(self, pick: Pick, room: int, must_fit: bool = False) -> Excerpt | None:
         """The fullest form that fits in `room`. With `must_fit`, one sentence does if nothing else will."""
@@ -169,17 +169,9 @@ class _Writer:
 
     def _label(self, number: int, shape: Shape) -> str:
         page = self._gathered.pages[number]
-        version = page.edition.version
-        site = self._sources[number].url.split("/")[2:3]
-        has_twin = any(
-            other.edition.version not in ("", version) and source.url.split("/")[2:3] == site
-            for other, source in zip(self._gathered.pages, self._sources, strict=True)
-        )
-        matters = page.edition.fits is not None or has_twin
         headings = heading_titles(page.cut.text, shape.passage.labels)
-        return label_line(
-            self._sources[number], headings, version if matters else "", bool(page.edition.notice)
-        )
+        version = telling_version(self._gathered.pages, number)
+        return label_line(self._sources[number], headings, version, bool(page.edition.notice))
 
     def _quote(self, number: int, shape: Shape) -> Quote | None:
         """The passage's best sentence, cut around the match."""
