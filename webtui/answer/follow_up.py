@@ -20,17 +20,19 @@ _LIGHT = frozenset(
     [*LIGHT_WORDS.split(), "explain", "elaborate", "continue", "detail", "details", "example", "examples"]
 )
 _GOES_ON = re.compile(
-    r"[¿¡]?(?:(?:and|but|also|so|then|what about|how about|what if|und|aber|auch|was ist mit|et|mais|y|pero|e|ma|mas"
-    r"|en|maar|och|men|og|а|и|но|ve|peki|dan|और|그럼|그리고)\s|و|那|还有|還有|では|じゃあ|それでは|แล้ว)|.*(?:呢|は)[?？]?$",
+    r"[¿¡]?(?:(?:and|but|also|what about|how about|what if|und|aber|auch|was ist mit|et|mais|y|pero|e|ma|mas"
+    r"|maar|och|og|а|и|но|peki|और|그럼|그리고)\s|و(?:ما|كم|هل|كيف)|那|还有|還有|では|じゃあ|それでは|แล้ว)"
+    r"|.*呢[?？]?$",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(
     r"\b(?:[Ii]ts?|[Tt]hey|them|their|those|these|he|she|his|her|him)\b|\b(?:that|this)(?: one)?\W*$"
-    r"|\b(?:is|does|was|can|will|did|do) (?:that|this)\b"
+    r"|\b(?i:is|does|was|can|will|did|do) (?:that|this)\b"
 )
 _FOREIGN_PRONOUN = re.compile(
     r"\b(?:es|er|sie|ihn|ihm|sein\w{0,2}|ihr\w{0,2}|dessen|dies\w{0,2}|da(?:von|für|mit|zu|bei|ran|rauf)"
-    r"|ils?|elles?|son|sa|ses|leurs?|ça|cela|sus?|eso|esto|ella|ellos|isso|isto|seus?|suas?|del[ea]|suo|suoi|questo"
+    r"|ils?|elles?|son|sa|ses|leurs?|ça|cela|sus?|eso|esto|ella|ellos|isso|isto"
+    r"|seus?|suas?|del[ea]|suo|suoi|questo|het|zijn|ervan|jego|jej|den|det|dess"
     r"|он[аои]?|его|е[её]|их|не(?:го|[её]|м|й)|это\w{0,2}|ذلك|هذا|هذه|इस\w*|उस\w*)\b"
     r"|它|他|她|这个|這個|那个|那個|それ|その|これ|この|그것|그거|มัน",
     re.IGNORECASE,

@@ -6,19 +6,21 @@ from webtui.core.blocks import Block, Span
 from webtui.passages.blocks import markdown_blocks
 from webtui.passages.cutting import CutPage, is_lead_in
 from webtui.passages.ranking import without_link_targets
+from webtui.passages.words import sentences
 
 _COMFORTABLE = 500
 """A passage takes in its neighbours while the whole stays this short."""
 _WITH_WHAT_IT_ANNOUNCES = 1400
 _SHORT_LEAD_IN = 400
 _SHORT_OPENING = 200
+_LONGEST_PARAGRAPH = 3000
 
 
 def in_context(page: CutPage, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
     """The passage, its close neighbours, and the term, opening or lead-in that it depends on."""
     passage = page.passages[position]
     first, last = _with_neighbours(page, position, may_show)
-    extras = [*_definition_start(page, position), *_list_lead_in(page, first)]
+    extras = [*_definition_start(page, position), *_list_lead_in(page, first), *_paragraph_start(page, first)]
     return [(page.passages[first].start, page.passages[last].end), *passage.frame, *filter(may_show, extras)]
 
 
@@ -62,6 +64,17 @@ def _definition_start(page: CutPage, position: int) -> list[Span]:
     if not opening.frame and _size(page, opening.span) <= _SHORT_OPENING:
         spans.append(opening.span)
     return spans
+
+
+def _paragraph_start(page: CutPage, position: int) -> list[Span]:
+    """The sentence that opens a paragraph names what the rest is about."""
+    text, passage = page.text, page.passages[position]
+    start = text.rfind("\n", max(passage.start - _LONGEST_PARAGRAPH, 0), passage.start) + 1
+    is_cut = text[start : passage.start].strip() and passage.start - start < _LONGEST_PARAGRAPH
+    if not is_cut or passage.kind not in ("paragraph", "item"):
+        return []
+    opening = next((start, end) for _, end in sentences(text, start, passage.start) if end - start > 5 or end == passage.start)
+    return [(start, start + len(text[slice(*opening)].rstrip()))] if _size(page, opening) <= _SHORT_OPENING else []
 
 
 def _names_a_thing(text: str, label: Block) -> bool:

@@ -11,7 +11,7 @@ from webtui.passages.cutting import CutPage, Passage, cut
 from webtui.passages.editions import Edition, edition_of
 from webtui.passages.forums import end_of_request
 from webtui.passages.query import Query
-from webtui.passages.ranking import Candidate, MatchedPage, rank, without_link_targets
+from webtui.passages.ranking import Candidate, MatchedPage, closeness_in, closest, rank, without_link_targets
 from webtui.passages.reading import is_unchosen
 
 _MAX_CANDIDATES = 400
@@ -26,6 +26,8 @@ class GatheredPage(NamedTuple):
     """The ranges that may be shown."""
     closeness: dict[int, float]
     """Each term's closest match anywhere on the page."""
+    in_title: dict[int, float]
+    """The same for its title and version."""
     edition: Edition
     replies_start: int
     """Where the post that asks ends, if the page is a thread that opens with one. Otherwise 0."""
@@ -58,9 +60,10 @@ def gather(question: str, readings: Sequence[Reading]) -> Gathered:
         document, found = _matched(query, reading)
         bounds = ((0, len(document.markdown)),) if is_unchosen(reading) else reading.spans
         edition = edition_of(reading.document, question)
+        in_title = closest([found.in_title, closeness_in(query, edition.version)])
         replies_start, is_widened = end_of_request(document), document is not reading.document
         pages.append(
-            GatheredPage(document, found.page, bounds, found.closeness, edition, replies_start, is_widened)
+            GatheredPage(document, found.page, bounds, found.closeness, in_title, edition, replies_start, is_widened)
         )
         matched.append(found)
     best_first, importance = rank(query, matched)

@@ -67,7 +67,9 @@ class Query:
                 for piece in pieces(fold(word)):
                     self._add(Term(piece))
             elif phrase in PHRASES:
-                self._add(Term(PHRASES[phrase], is_implied=True))
+                # "How many" is answered by a figure far more often than by the word "number".
+                weight = _LIGHT_WEIGHT if phrase.startswith("how ") else 1.0
+                self._add(Term(PHRASES[phrase], weight, is_implied=True))
             elif word not in stop_words or stop_words == set(words):
                 weight = _LIGHT_WEIGHT if word.lower() in _LIGHT_WORDS else 1.0
                 self._add(Term(word, weight))

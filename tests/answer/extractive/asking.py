@@ -7,14 +7,16 @@ from webtui.answer.rankers.standing import with_standing
 from webtui.core.answer import Source
 from webtui.core.page import Document
 from webtui.passages.gathering import gather
-from webtui.passages.reading import read
+from webtui.passages.reading import read, unchosen
 
 
 def source(
     markdown, question, n=1, mode="selective", limit=8000, verbatim=False, title="Title", url="", **facts
 ):
     document = Document(url or f"https://docs.test/{n}", title, markdown, "text/html", verbatim, **facts)
-    return Source(n, document.url, document.title, read(document, mode, question, limit=limit))
+    is_open = (mode, limit) == ("selective", 8000)
+    reading = unchosen(document, question) if is_open else read(document, mode, question, limit=limit)
+    return Source(n, document.url, document.title, reading)
 
 
 def local_answer(question, sources, **wishes):

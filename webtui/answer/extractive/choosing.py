@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webtui.answer.extractive import outlines
-from webtui.answer.extractive.intent import sides, wants_list, wants_steps
+from webtui.answer.extractive.comparisons import each_side_first
+from webtui.answer.extractive.intent import wants_list, wants_steps
 from webtui.answer.extractive.shapes import Shape, past_bare_question
 from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.blocks import Block
@@ -19,7 +20,6 @@ _CONSIDERED = 40
 _LEADING = 3
 _MOST_OF_QUESTION = 0.6
 _MAX_ENTRIES = 30
-_SIDE_WORDS = 3
 
 
 class Pick(NamedTuple):
@@ -36,7 +36,7 @@ def picks(ranking: Ranking, already_shown: str = "", own_words: str = "") -> lis
     matches = ranking.best_first[:_CONSIDERED] or [Match(each, 0) for each in gathered.candidates[:1]]
     if already_shown:
         matches = _unseen(gathered, matches, already_shown, own_words)
-    matches = _each_side_first(gathered, matches)
+    matches = each_side_first(gathered, matches)
     chosen = []
     for (_, number, position, *_), strength in matches:
         page = gathered.pages[number]
@@ -67,39 +67,6 @@ def _unseen(gathered: Gathered, matches: list[Match], already_shown: str, own_wo
             return [best, *unseen]
     lift = 1 - unseen[0].strength if unseen else 0
     return [each._replace(strength=each.strength + lift / 2) for each in unseen]
-
-
-def _each_side_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
-    """In a comparison, the side that the best passage leaves out gets the second place."""
-    both = sides(gathered.question)
-    if not (both and matches):
-        return matches
-    before, after = ([word.casefold() for word in query_words(side)] for side in both)
-    terms = [term.word.casefold() for term in Query(gathered.question).terms]
-
-    def naming(words: Sequence[str], others: Sequence[str]) -> int | None:
-        """The term nearest to the turn that only this side has."""
-        own = (token for word in words if word not in others for token in [word, *tokens(word)])
-        return next((terms.index(word) for word in own if word in terms), None)
-
-    pair = naming(before[::-1][:_SIDE_WORDS], after), naming(after[:_SIDE_WORDS], before)
-    scored = {(each.candidate.page, each.candidate.position) for each in matches}
-    others = [Match(each, -1) for each in gathered.candidates if (each.page, each.position) not in scored]
-    query = Query(gathered.question)
-
-    def is_about(candidate: Candidate, term: int, rival: int) -> bool:
-        in_title = closeness_in(query, gathered.pages[candidate.page].document.title)
-        return candidate.closeness.get(term, 0) >= PART_OF_NAME or (
-            term in in_title and rival not in in_title
-        )
-
-    leading = matches[:1]
-    for term, rival in (pair, pair[::-1]):
-        if term is None or rival is None or is_about(matches[0].candidate, term, rival):
-            continue
-        found = next((each for each in [*matches, *others] if is_about(each.candidate, term, rival)), None)
-        leading += [found._replace(strength=1)] if found else []
-    return leading + matches[1:]
 
 
 def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from webtui.answer.extractive.choosing import Pick, picks
+from webtui.answer.extractive.comparisons import lacks_a_side
 from webtui.answer.extractive.excerpts import around_match, block_quote, plain_sentences
 from webtui.answer.extractive.intent import wants_list, wants_steps
 from webtui.answer.extractive.labels import heading_titles, label_line, telling_version
@@ -46,6 +47,8 @@ class Composed(NamedTuple):
 
 def compose(ranking: Ranking, sources: Sequence[Source], wishes: Wishes) -> Composed:
     """The best excerpts, each under its label. `sources` has one for each page of the ranking."""
+    if lacks_a_side(ranking.gathered):
+        ranking = ranking._replace(confident=False)
     writer = _Writer(ranking, sources)
     warnings = opening_warnings(ranking, sources)
     room = ANSWER_LIMIT - sum(len(warning) + len(_BREAK) for warning in warnings)

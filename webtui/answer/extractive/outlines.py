@@ -1,7 +1,7 @@
 """The headings that name the steps or picks of a section."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +12,14 @@ from webtui.passages.words import sentences
 
 _FEWEST_ITEMS = 3
 _NUMBERED = re.compile(
-    r"(?:(?:step|tip|no\.|rule|day|method|way|part|stage|phase) ?)?#?(\d{1,3})(?![\d,]|\.\d)(?:[.):]| [-–—]|$|(?<=\D\d) |(?<=\D\d\d) )",
+    r"(?P<word>#|(?:step|tip|no\.|rule|day|method|way|part|stage|phase) ?#?)?(?P<number>\d{1,3})"
+    r"(?![\d,]|\.\d)(?(word)|(?:[.):]| [-–—]|$))",
+    re.IGNORECASE,
+)
+# What a list of picks has around them.
+_NOT_A_PICK = re.compile(
+    r"^(?:how|why|what|who|when|where|which|about|more|related|other|final|our method)\b|\?$|\b(?:faqs?|questions|conclusion"
+    r"|summary|verdict|methodology|advice|guide|comments|newsletter|subscribe|contents|sources|references|consider)\b",
     re.IGNORECASE,
 )
 _ONLY_A_NUMBER = re.compile(r"(?:\w+ )?#?\d+\W*")
@@ -39,7 +46,7 @@ def numbered(page: CutPage, sections: Sequence[Section]) -> list[Section]:
     runs: dict[int, list[list[tuple[int, Section]]]] = defaultdict(lambda: [[]])
     for section in sections:
         if found := _NUMBERED.match(title(page, section.label)):
-            number, level = int(found[1]), runs[section.label.level]
+            number, level = int(found["number"]), runs[section.label.level]
             if level[-1] and abs(number - level[-1][-1][0]) > 2:
                 level.append([])
             level[-1].append((number, section))
@@ -50,10 +57,11 @@ def numbered(page: CutPage, sections: Sequence[Section]) -> list[Section]:
 def siblings(sections: Sequence[Section], page: CutPage) -> list[Section]:
     """The largest group of headings with one parent, leaving out those that repeat, as "Pros" does."""
     titles = [title(page, section.label) for section in sections]
+    counts = Counter(titles)
     groups: dict[tuple[Block, ...], list[Section]] = defaultdict(list)
     for section, name in zip(sections, titles, strict=True):
         labels = page.passages[section.position].labels
-        if section.label.kind == "heading" and titles.count(name) == 1 and not name.endswith("?"):
+        if section.label.kind == "heading" and counts[name] == 1 and not _NOT_A_PICK.search(name):
             groups[labels[: labels.index(section.label)]].append(section)
     largest = max(groups.values(), key=len, default=[])
     return largest if len(largest) >= _FEWEST_ITEMS else []

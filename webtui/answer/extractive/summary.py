@@ -1,6 +1,7 @@
 """A summary in the page's own words: its lead, and the key sentence of each main section."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -20,6 +21,8 @@ _PARTS_WITHOUT_HEADINGS = 5
 _PASSAGES_A_SECTION = 12
 _SMALL_WORDS = frozenset(" ".join(STOP_WORDS.values()).split())
 _LEANS_ON_THE_LAST = ("This ", "These ", "That ", "It ", "They ", "But ", "And ", "However", "So ", "Also")
+_TURNS = re.compile(r"^(?:But|Yet|Instead|Now|Since|Today|In contrast|Beginning|Starting|As of)\b|\b[Hh]owever\b")
+_BACKGROUND = re.compile(r"\b(?:traditional(?:ly)?|older|previously|formerly|used to|in the past|for example)\b", re.IGNORECASE)
 
 
 class Point(NamedTuple):
@@ -39,7 +42,7 @@ def points(page: CutPage, title: str) -> list[Point]:
     found = [_lead(page, page.passages[lead_at])]
     said = set(found[0].sentences)
     for labels, passages in _main_sections(page.passages[lead_at:]):
-        topic = " ".join([title, *(page.text[each.start : each.end] for each in labels)])
+        topic = page.text[slice(*labels[-1].span)] if labels else title
         statements = [
             each
             for passage in passages[:_PASSAGES_A_SECTION]
@@ -47,9 +50,10 @@ def points(page: CutPage, title: str) -> list[Point]:
             if each[0] not in said
         ]
         if statements and (not labels or labels != found[0].labels[: len(labels)]):
-            sentence, offset = _key_sentence(statements, topic)
-            said.add(sentence)
-            found.append(Point(labels, [sentence], offset))
+            place = _key_sentence(statements, topic)
+            key = _with_turn(statements, place)
+            said.update(key)
+            found.append(Point(labels, key, statements[place][1]))
     return found
 
 
@@ -95,15 +99,26 @@ def _statements(page: CutPage, passage: Passage) -> Iterator[tuple[str, int]]:
             yield shorten(sentence, _LONGEST_SENTENCE).removesuffix("…"), offset
 
 
-def _key_sentence(statements: Sequence[tuple[str, int]], topic: str) -> tuple[str, int]:
+def _key_sentence(statements: Sequence[tuple[str, int]], topic: str) -> int:
     """The one with most of the words that its section keeps using. A section's opening is favoured."""
     words = [{word[:6] for word in tokens(text) if word not in _SMALL_WORDS} for text, _ in statements]
     counts = Counter(word for each in words for word in each)
-    counts.update(2 * [word[:6] for word in tokens(topic)])
+    heading = {word[:6] for word in tokens(topic) if word not in _SMALL_WORDS and not word[0].isdigit()}
+    counts.update(heading)
 
     def worth(place: int) -> float:
         shared = sum(math.log(counts[word]) for word in words[place]) / math.sqrt(len(words[place]) + 4)
-        stands_alone = place == 0 or not statements[place][0].startswith(_LEANS_ON_THE_LAST)
-        return (shared + 0.5) * (1 + 1 / (place + 1)) * (1 if stands_alone else 0.5)
+        sentence, offset = statements[place]
+        opens_paragraph = place == 0 or statements[place - 1][1] != offset
+        is_aside = _BACKGROUND.search(sentence) or (place and sentence.startswith(_LEANS_ON_THE_LAST))
+        has_heading = len(words[place] & heading) / (len(heading) or 1)
+        return (shared + 0.5) * (1 + has_heading + opens_paragraph / 2 + 1 / (place + 1)) * (0.4 if is_aside else 1)
 
-    return statements[max(range(len(statements)), key=worth)]
+    return max(range(len(statements)), key=worth)
+
+
+def _with_turn(statements: Sequence[tuple[str, int]], place: int) -> list[str]:
+    """A sentence that the next one reverses would mislead alone."""
+    sentence, offset = statements[place]
+    following = [text for text, block in statements[place + 1 : place + 2] if block == offset]
+    return [sentence, *filter(_TURNS.search, following)]

@@ -42,7 +42,7 @@ def _doubt(ranking: Ranking) -> str:
     gathered = ranking.gathered
     if not ranking.best_first:
         return f"{_NO_MATCH}. The text begins:" if gathered.candidates else f"{_NO_MATCH}."
-    known = closest(page.closeness for page in gathered.pages)
+    known = closest(each for page in gathered.pages for each in (page.closeness, page.in_title))
     unknown = [
         term.word
         for number, term in enumerate(Query(gathered.question).terms)

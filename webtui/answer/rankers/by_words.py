@@ -28,8 +28,11 @@ def rank_by_words(gathered: Gathered) -> Ranking:
 
 def _is_confident(gathered: Gathered) -> bool:
     leading, importance = gathered.candidates[:_LEADING], gathered.importance
-    in_passage = max(coverage(candidate.closeness, importance) for candidate in leading)
+    page = gathered.pages[leading[0].page]
+    # A page need not repeat the name and version in its title.
+    implied = {term: value for term, value in page.in_title.items() if term not in page.closeness}
+    in_passage = max(coverage({**implied, **candidate.closeness}, importance) for candidate in leading)
     # A paraphrase has its words scattered over the page. A question that the page cannot answer has not.
-    on_page = coverage(gathered.pages[leading[0].page].closeness, importance)
+    on_page = coverage(implied | page.closeness, importance)
     enough = _ENOUGH_COVERAGE if gathered.question.isascii() else _ENOUGH_WITHOUT_SYNONYMS
     return (in_passage + on_page) / 2 >= enough

@@ -1,6 +1,6 @@
 """From a ranking to what counts as read: the best passages that fit, in page order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from webtui.answer.rankers.ranker import Ranking
 from webtui.core.blocks import Span
@@ -8,6 +8,9 @@ from webtui.core.page import READING_LIMIT, Reading
 from webtui.passages.ranking import Candidate
 from webtui.passages.reading import selected, unmatched
 from webtui.passages.selection import fill, merged
+
+_LEADING = 3
+_FOLLOWING = 6
 
 
 def reading_of(ranking: Ranking, number: int, shown: Sequence[Span] = (), fragment: str = "") -> Reading:
@@ -33,8 +36,19 @@ def readings_within(ranking: Ranking, budget: int) -> dict[int, Reading]:
 def _in_order(ranking: Ranking) -> list[Candidate]:
     """The ranker's order, and then the passages that it did not look at, by their words."""
     matched = (each for each in ranking.gathered.candidates if each.score)
-    candidates = [*(match.candidate for match in ranking.best_first), *matched]
+    ranked = [match.candidate for match in ranking.best_first]
+    following = (each for candidate in ranked[:1] for each in _rest_of_section(ranking, candidate))
+    candidates = [*ranked[:_LEADING], *following, *ranked[_LEADING:], *matched]
     return list({(each.page, each.position): each for each in candidates}.values())
+
+
+def _rest_of_section(ranking: Ranking, best: Candidate) -> Iterator[Candidate]:
+    """The steps after "here is how" have none of the question's words."""
+    page, labels = ranking.gathered.pages[best.page], ranking.gathered.passage(best).labels
+    for position in range(best.position + 1, len(page.cut.passages))[:_FOLLOWING]:
+        if page.cut.passages[position].labels[: len(labels)] != labels:
+            return
+        yield Candidate(0, best.page, position, {})
 
 
 def _opening(ranking: Ranking, number: int) -> Span:
