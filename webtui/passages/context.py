@@ -8,7 +8,7 @@ from webtui.passages.cutting import CutPage, is_lead_in
 from webtui.passages.ranking import without_link_targets
 from webtui.passages.words import sentences
 
-_COMFORTABLE = 500
+_COMFORTABLE = 300
 """A passage takes in its neighbours while the whole stays this short."""
 _WITH_WHAT_IT_ANNOUNCES = 1400
 _SHORT_LEAD_IN = 400

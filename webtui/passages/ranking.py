@@ -127,6 +127,11 @@ def without_link_targets(markdown: str) -> str:
     return _LINK_TARGET.sub("]", markdown)
 
 
+def linked_share(markdown: str) -> float:
+    """How much of a text is the words of links, from 0 to 1."""
+    return 1 - len(_LINK.sub("", markdown)) / len(without_link_targets(markdown))
+
+
 def _tally(query: Query, markdown: str) -> _Tally:
     text = without_link_targets(markdown)
     words = WORD.findall(text)
@@ -202,10 +207,9 @@ def _relevance(tally: _Tally, label: _Tally, importance: Sequence[float], averag
 def _prior(page: CutPage, position: int, defines_name: bool) -> float:
     """Prose explains better than code, a section's opening best of all, and a list of links not at all."""
     passage = page.passages[position]
-    text = page.text[passage.start : passage.end]
-    linked_share = 1 - len(_LINK.sub("", text)) / len(without_link_targets(text))
+    linked = linked_share(page.text[passage.start : passage.end])
     opens_section = position == 0 or page.passages[position - 1].labels != passage.labels
-    factor = _KIND_FACTORS.get(passage.kind, 1) * (1 - _LINK_PENALTY * linked_share**2)
+    factor = _KIND_FACTORS.get(passage.kind, 1) * (1 - _LINK_PENALTY * linked**2)
     return factor * _PLACE_FACTORS[opens_section, defines_name]
 
 

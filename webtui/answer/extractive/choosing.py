@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webtui.answer.extractive import outlines
 from webtui.answer.extractive.comparisons import each_side_first
-from webtui.answer.extractive.intent import wants_list, wants_steps
+from webtui.answer.extractive.intent import asks_for_a_fact, promises_items, wants_list, wants_steps
 from webtui.answer.extractive.shapes import Shape, past_bare_question
 from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.blocks import Block
@@ -31,9 +31,9 @@ class Pick(NamedTuple):
     """Set when it is shown as something other than a passage."""
 
 
-def picks(ranking: Ranking, already_shown: str = "", own_words: str = "") -> list[Pick]:
+def picks(ranking: Ranking, already_shown: str = "", own_words: str = "", sources: int = 0) -> list[Pick]:
     gathered = ranking.gathered
-    matches = ranking.best_first[:_CONSIDERED] or [Match(each, 0) for each in gathered.candidates[:1]]
+    matches = ranking.best_first[:_CONSIDERED + 5 * sources] or [Match(each, 0) for each in gathered.candidates[:1]]
     if already_shown:
         matches = _unseen(gathered, matches, already_shown, own_words)
     matches = each_side_first(gathered, matches)
@@ -89,10 +89,10 @@ def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
             if not items and wants_list(question) and wants_list(heading):
                 items = outlines.siblings(sections, page.cut)
             # A word of the question that the heading lacks asks for one item, or for some other detail.
-            is_general = named == topic or (
-                (wants_list(question) or wants_steps(question))
-                and not any(found_in(outlines.title(page.cut, each.label)) - named for each in items)
-            )
+            if wants_list(question) or wants_steps(question):
+                is_general = not any(found_in(outlines.title(page.cut, each.label)) - named for each in items)
+            else:  # a manual numbers its chapters too, and they are neither steps nor picks
+                is_general = named == topic and promises_items(heading) and not asks_for_a_fact(question)
             if items and is_general:
                 return _outline_pick(gathered, candidate.page, labels[:depth], items[:_MAX_ENTRIES])
             if not items and depth and named == topic:

@@ -18,6 +18,8 @@ _ONE_ITEM = re.compile(
     r"|(?:first|second|third|fourth|fifth|last|next|final) (?:step|thing|one))",
     re.IGNORECASE,
 )
+_FACT = re.compile(r"\W*(?:what(?: is|'s| does)|why|when|who|where|is|does|can|how (?:long|much|many|often))\b", re.IGNORECASE)
+_COUNT = re.compile(r"(?:the )?\d{1,3} \w", re.IGNORECASE)
 
 
 def wants_steps(question: str) -> bool:
@@ -26,3 +28,11 @@ def wants_steps(question: str) -> bool:
 
 def wants_list(question: str) -> bool:
     return bool(_LIST.search(question)) and not _ONE_ITEM.search(question)
+
+
+def asks_for_a_fact(question: str) -> bool:
+    return bool(_FACT.match(question))
+
+
+def promises_items(heading: str) -> bool:
+    return wants_steps(heading) or wants_list(heading) or bool(_COUNT.match(heading))

@@ -83,4 +83,5 @@ def first_sentence(text: str, span: Span, skip: int = 0) -> Span:
 
 
 def title(page: CutPage, label: Block) -> str:
-    return without_markup(page.text[label.start : label.end].partition("\n")[0].lstrip("# ")).strip()
+    line = page.text[label.start : label.end].partition("\n")[0]
+    return without_markup(re.sub(r"^ *#+ ", "", line)).strip()

@@ -1,5 +1,6 @@
 """Ranking by meaning: a cross-encoder reads the question beside each of the best passages by words."""
 
+from collections import Counter
 from statistics import fmean
 
 from webtui.answer.rankers.ranker import Match, Ranking
@@ -8,13 +9,21 @@ from webtui.core.markdown import without_markup
 from webtui.core.text import one_line, shorten
 from webtui.passages.gathering import Gathered
 from webtui.passages.language import is_foreign_prose, may_be_english
-from webtui.passages.ranking import Candidate
+from webtui.passages.ranking import Candidate, linked_share
+from webtui.passages.query import SAME, Query
 from webtui.ranker.service import RankerModel
 
-_SCORED = 30
+_FIRST_ROUND = 24
+_SECOND_ROUND = 48
+"""Most answers are in the first round's passages. The second is for a match that is not clear by then."""
+_A_PAGE = 3
 _WORDS_WEIGHT = 2.0
+_LINKS_PENALTY = 5.0
 _MUCH_WEAKER = 6.0
 _CONFIDENT = 2.5
+_CLEAR = 5.0
+_RUNNERS_UP = 5
+_QUIETEST_BACKGROUND = -8.0
 _TITLE_LIMIT = 100
 
 
@@ -24,26 +33,28 @@ class MeaningRanker:
         self._scores: dict[tuple[str, str], float] = {}
 
     async def rank(self, gathered: Gathered) -> Ranking | None:
-        candidates = gathered.candidates[:_SCORED]
+        candidates = _first_round(gathered)
         texts = [as_read_by_model(gathered, candidate) for candidate in candidates]
         if not (candidates and may_be_english(gathered.question)) or is_foreign_prose(texts):
             return None
         scores = await self._scored(gathered.question, texts)
+        if scores and _clarity(scores) < _CLEAR:
+            further = _second_round(gathered, candidates, scores)
+            candidates += further
+            texts += [as_read_by_model(gathered, candidate) for candidate in further]
+            scores = await self._scored(gathered.question, texts)
         if scores is None:
             return None
         most_words = candidates[0].score or 1
         totals = [
-            score + _WORDS_WEIGHT * each.score / most_words
+            score + _WORDS_WEIGHT * each.score / most_words - _LINKS_PENALTY * linked_share(gathered.text(each)) ** 2
             for each, score in zip(candidates, scores, strict=True)
         ]
         best = max(totals)
-        matches = [
-            Match(each, 1 - (best - total) / _MUCH_WEAKER)
-            for each, total in zip(candidates, totals, strict=True)
-        ]
+        matches = [Match(each, 1 - (best - total) / _MUCH_WEAKER) for each, total in zip(candidates, totals, strict=True)]
         matches.sort(key=lambda match: -match.strength)
-        top, *rest = sorted(scores, reverse=True)[:6]
-        return Ranking(gathered, matches, top + 0.5 * (top - fmean(rest or [top])) >= _CONFIDENT, "meaning")
+        is_confident = _clarity(scores) >= _CONFIDENT or _is_plain_lookup(gathered, matches[0].candidate)
+        return Ranking(gathered, matches, is_confident, "meaning")
 
     async def _scored(self, question: str, texts: list[str]) -> list[float] | None:
         """A second round of pages brings back most of the first round's passages, so scores are kept."""
@@ -54,6 +65,47 @@ class MeaningRanker:
             return None
         self._scores.update(((question, text), score) for text, score in zip(new, scores, strict=True))
         return [self._scores[question, text] for text in texts]
+
+
+def _first_round(gathered: Gathered) -> list[Candidate]:
+    """The best by words. Among many pages, each has some of its own."""
+    count = max(_FIRST_ROUND, _A_PAGE * len(gathered.pages))
+    seen: Counter[int] = Counter()
+    chosen = []
+    for place, candidate in enumerate(gathered.candidates):
+        seen[candidate.page] += 1
+        if place < count or (candidate.score and seen[candidate.page] == 1):
+            chosen.append(candidate)
+    return chosen
+
+
+def _second_round(gathered: Gathered, scored: list[Candidate], scores: list[float]) -> list[Candidate]:
+    """The next by words, favouring the pages and sections that the model liked best."""
+    leading = [candidate for _, candidate in sorted(zip(scores, scored, strict=True), key=lambda each: -each[0])[:3]]
+    done = {(each.page, each.position) for each in scored}
+
+    def promise(candidate: Candidate) -> float:
+        same_page = [each for each in leading if each.page == candidate.page]
+        is_near = any(abs(each.position - candidate.position) <= 4 for each in same_page)
+        return candidate.score * (K("PN", 3) if is_near else K("PP", 1.5) if same_page else 1)
+
+    left = [each for each in gathered.candidates if (each.page, each.position) not in done]
+    return sorted(left, key=promise, reverse=True)[:_SECOND_ROUND]
+
+
+def _clarity(scores: list[float]) -> float:
+    """The best score, and more the further it stands above passages that are merely on the subject."""
+    best, runners_up = max(scores), sorted(scores[:_FIRST_ROUND], reverse=True)[1 : 1 + _RUNNERS_UP]
+    # On a short page everything else is off the subject, which says nothing for the best passage.
+    background = max(fmean(runners_up or [_QUIETEST_BACKGROUND]), _QUIETEST_BACKGROUND)
+    return best + 0.5 * (best - background)
+
+
+def _is_plain_lookup(gathered: Gathered, best: Candidate) -> bool:
+    """The model knows prose. It scores a table's row or a line of data low, even one that has every word."""
+    is_data = gathered.passage(best).kind in ("table", "lines")
+    terms = (number for number, term in enumerate(Query(gathered.question).terms) if term.weight == 1)
+    return is_data and best == gathered.candidates[0] and all(best.closeness.get(term) == SAME for term in terms)
 
 
 def as_read_by_model(gathered: Gathered, candidate: Candidate) -> str:

@@ -28,7 +28,7 @@ def rank_by_words(gathered: Gathered) -> Ranking:
 
 def _is_confident(gathered: Gathered) -> bool:
     leading, importance = gathered.candidates[:_LEADING], gathered.importance
-    page = gathered.pages[leading[0].page]
+    page = max((gathered.pages[each.page] for each in leading), key=lambda page: bool(page.edition.fits))
     # A page need not repeat the name and version in its title.
     implied = {term: value for term, value in page.in_title.items() if term not in page.closeness}
     in_passage = max(coverage({**implied, **candidate.closeness}, importance) for candidate in leading)

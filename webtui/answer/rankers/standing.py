@@ -6,6 +6,7 @@ from bisect import bisect_right
 from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.markdown import without_markup
 from webtui.passages.editions import versions_in
+from webtui.passages.errors import lacks_the_error
 from webtui.passages.forums import is_prose
 from webtui.passages.gathering import Gathered
 from webtui.passages.ranking import Candidate
@@ -34,8 +35,12 @@ def with_standing(ranking: Ranking) -> Ranking:
         return match.strength < 0, handicap - match.strength
 
     matches.sort(key=order)
-    only_asks = bool(matches) and _is_request(gathered, matches[0].candidate)
-    return ranking._replace(best_first=matches, confident=ranking.confident and not only_asks)
+    confident = ranking.confident and not _is_beside_the_point(gathered, matches[0].candidate)
+    return ranking._replace(best_first=matches, confident=confident)
+
+
+def _is_beside_the_point(gathered: Gathered, best: Candidate) -> bool:
+    return _is_request(gathered, best) or lacks_the_error(gathered.question, gathered.pages[best.page].cut.text)
 
 
 def mentions(gathered: Gathered, candidate: Candidate, numbers: set[str]) -> bool:

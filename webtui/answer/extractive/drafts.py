@@ -1,0 +1,163 @@
+"""Writing excerpts, so that none shows again what another has shown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webtui.answer.extractive.choosing import Pick
+from webtui.answer.extractive.excerpts import around_match, block_quote, plain_sentences
+from webtui.answer.extractive.intent import wants_list, wants_steps
+from webtui.answer.extractive.labels import heading_titles, label_line, telling_version
+from webtui.answer.extractive.shapes import Shape, shapes
+from webtui.core.answer import Quote, Source
+from webtui.core.blocks import Span
+from webtui.core.markdown import escape
+from webtui.passages.copies import figures, repeats, tokens
+from webtui.passages.cutting import Passage
+from webtui.passages.gathering import Gathered
+from webtui.passages.query import Query
+from webtui.passages.ranking import closeness_in, coverage
+
+_NEARBY = 3
+"""Passages of one section that are at most this many apart are shown as one excerpt."""
+_ROWS_FOR_EACH_SHOWN = 8
+_ROW = re.compile(".+")
+
+
+@dataclass
+class Draft:
+    page: int
+    position: int
+    shape: Shape
+    label: str
+    quote: Quote
+    text: str
+
+
+class Writer:
+    def __init__(self, gathered: Gathered, sources: Sequence[Source]) -> None:
+        self._gathered, self._sources = gathered, sources
+        self._query = Query(gathered.question)
+        self._wants_all = wants_list(gathered.question) or wants_steps(gathered.question)
+        self.drafts: list[Draft] = []
+
+    def shown(self, page: int) -> list[Span]:
+        return [span for draft in self.drafts if draft.page == page for span in draft.shape.ranges]
+
+    def add(self, pick: Pick, room: int, must_fit: bool = False) -> Draft | None:
+        """A new excerpt, in the fullest form that fits. With `must_fit`, one sentence does if no form will."""
+        forms = self._forms(pick)
+        if not forms or not (quote := self._quote(pick.page, forms[0].passage)):
+            return None
+        if self._is_quoted(pick, quote):
+            return None
+        label = self._label(pick.page, forms[0].passage)
+        texts = ((shape, self._text(pick.page, label, shape)) for shape in forms)
+        shape, text = next(((shape, text) for shape, text in texts if len(text) <= room), (forms[-1], ""))
+        if not text and must_fit and not pick.shape:
+            text = f"{label}\n\n{block_quote(escape(quote.text))}"
+        if not text:
+            return None
+        self.drafts.append(Draft(pick.page, pick.position, shape, label, quote, text))
+        return self.drafts[-1]
+
+    def join(self, pick: Pick, room: int) -> bool:
+        """Put a passage into an excerpt from close by, in page order, if there is one and it fits."""
+        passages = self._gathered.pages[pick.page].cut.passages
+        for draft in self.drafts:
+            is_near = draft.page == pick.page and abs(pick.position - draft.position) <= _NEARBY
+            is_plain = not (pick.shape or draft.shape.items or draft.shape.outline)
+            if is_near and is_plain and passages[pick.position].labels == draft.shape.passage.labels:
+                plain = (shape for shape in self._forms(pick) if not (shape.items or shape.outline))
+                return any(self._widen(draft, shape.spans, room) for shape in plain)
+        return False
+
+    def _widen(self, draft: Draft, spans: Sequence[Span], room: int) -> bool:
+        shape = draft.shape._replace(spans=[*draft.shape.spans, *spans])
+        text = self._text(draft.page, draft.label, shape)
+        if len(text) - len(draft.text) > room:
+            return False
+        draft.shape, draft.text = shape, text
+        return True
+
+    def _forms(self, pick: Pick) -> list[Shape]:
+        page = self._gathered.pages[pick.page]
+        passage = page.cut.passages[pick.position]
+
+        def may_show(span: Span) -> bool:
+            # A term, a table's header and a fence may come again, with other text.
+            is_frame = span in passage.frame or span in [label.span for label in passage.labels]
+            return page.may_show(span) if is_frame else self._may_show(pick.page, span)
+
+        if pick.shape:
+            return [pick.shape] if all(map(page.may_show, pick.shape.ranges)) else []
+        if not may_show(passage.span) or self._is_repeat(pick.page, passage):
+            return []
+        if passage.kind == "table" and passage.frame and (rows := self._matching_rows(page.cut.text, passage)):
+            return [Shape(passage, [*passage.frame, *rows])]
+        forms = shapes(page.cut, pick.position, may_show, self._wants_all)
+        return [shape for shape in forms if all(may_show(span) or span in passage.frame for span in shape.ranges)]
+
+    def _matching_rows(self, text: str, passage: Passage) -> list[Span]:
+        """Of many rows of a long table, the few that match best. Empty if none stands out."""
+        rows = [row.span() for row in _ROW.finditer(text, *passage.span)]
+        worths = [coverage(closeness_in(self._query, text[slice(*row)]), self._gathered.importance) for row in rows]
+        best = [row for row, worth in zip(rows, worths, strict=True) if worth == max(worths)]
+        return best if len(best) * _ROWS_FOR_EACH_SHOWN <= len(rows) else []
+
+    def _may_show(self, page: int, span: Span) -> bool:
+        overlaps = any(start < span[1] and span[0] < end for start, end in self.shown(page))
+        return not overlaps and self._gathered.pages[page].may_show(span)
+
+    def _is_repeat(self, number: int, passage: Passage) -> bool:
+        """The same words about another version, or under another term, say something else."""
+        pages = self._gathered.pages
+        text = pages[number].cut.text[passage.start : passage.end]
+        return any(
+            pages[draft.page].edition.version == pages[number].edition.version
+            and (draft.page != number or draft.shape.passage.labels == passage.labels)
+            and repeats(text, draft.text.removeprefix(draft.label))
+            for draft in self.drafts
+        )
+
+    def _is_quoted(self, pick: Pick, quote: Quote) -> bool:
+        """Whether another page has said it in the very same sentence, and this one adds no figure."""
+        page = self._gathered.pages[pick.page]
+        text = page.cut.text[slice(*page.cut.passages[pick.position].span)]
+        return any(
+            draft.page != pick.page
+            and draft.quote.text == quote.text
+            and self._gathered.pages[draft.page].edition.version == page.edition.version
+            and set(figures(tokens(text))) <= set(tokens(draft.text))
+            for draft in self.drafts
+        )
+
+    def _text(self, number: int, label: str, shape: Shape) -> str:
+        return f"{label}\n\n{block_quote(shape.markdown(self._gathered.pages[number].cut.text))}"
+
+    def _label(self, number: int, passage: Passage) -> str:
+        page = self._gathered.pages[number]
+        headings = heading_titles(page.cut.text, passage.labels)
+        version = telling_version(self._gathered.pages, number)
+        return label_line(self._sources[number], headings, version, bool(page.edition.notice))
+
+    def _quote(self, number: int, passage: Passage) -> Quote | None:
+        """The passage's best sentence, cut around the match."""
+        source, text = self._sources[number], self._gathered.pages[number].cut.text
+        # Under `checkpoint_timeout`, the sentence to find is the one with the rest of the question.
+        in_label = closeness_in(self._query, text[slice(*passage.labels[-1].span)]) if passage.labels else {}
+        weights = [value / 4 if term in in_label else value for term, value in enumerate(self._gathered.importance)]
+
+        def worth(words: str) -> float:
+            return coverage(closeness_in(self._query, words), weights)
+
+        found = list(plain_sentences(text, passage))
+        if not found:
+            return None
+        if passage.kind == "heading":  # "1. Unplug it" is one name, not two sentences
+            found = [(" ".join(words for words, _ in found), passage.start)]
+        sentence, offset = max(found, key=lambda each: (not each[0].endswith("?"), worth(each[0])))
+        words = around_match(sentence, worth)
+        # A snippet is the search service's word for what a page says, and nobody has checked it.
+        is_read = bool(source.reading)
+        return Quote(words, source.n, is_read, offset if is_read else None, sentence if sentence != words else "")
