@@ -51,7 +51,11 @@ class SavedWeb(ThreadingHTTPServer):
         wanted = address(url)
         if wanted in self._saved:
             return gzip.decompress(self._saved[wanted].read_bytes())
-        paths = (root / wanted.removeprefix(site) for site, root in DOCUMENTATION.items() if wanted.startswith(site))
+        paths = (
+            root / wanted.removeprefix(site)
+            for site, root in DOCUMENTATION.items()
+            if wanted.startswith(site)
+        )
         return next((path.read_bytes() for path in paths if path.is_file()), None)
 
     def handle_error(self, request: object, client_address: object) -> None:
@@ -81,7 +85,9 @@ class Exchange(BaseHTTPRequestHandler):
             is_first_page = parse_qs(parts.query).get("pageno", ["1"]) == ["1"]
             results = self.server.rows[int(parts.path.split("/")[1])]["results"] if is_first_page else []
             hits = [{"url": each, "title": each, "content": ""} for each in results]
-            self._reply(json.dumps({"results": hits, "unresponsive_engines": []}).encode(), "application/json")
+            self._reply(
+                json.dumps({"results": hits, "unresponsive_engines": []}).encode(), "application/json"
+            )
         else:
             self._reply(self.server.page(url), "text/html; charset=utf-8")
 

@@ -6,7 +6,9 @@ from webtui.answer.follow_up import leans_back
 from webtui.core.outcome import Thread
 from webtui.engine.requests import Ask, Fetch
 
-PAGE = source("The valve opens at 5 bar. Its price is low, and the default seal is rubber. Der Druck ist hoch.", "valve")
+PAGE = source(
+    "The valve opens at 5 bar. Its price is low, and the default seal is rubber. Der Druck ist hoch.", "valve"
+)
 
 
 @pytest.mark.parametrize(

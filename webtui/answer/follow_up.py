@@ -37,7 +37,7 @@ _FOREIGN_PRONOUN = re.compile(
     r"|它|他|她|这个|這個|那个|那個|それ|その|これ|この|그것|그거|มัน",
     re.IGNORECASE,
 )
-# "Is it safe to freeze rice?" and "How long does it take to boil an egg?" have an "it" that stands for nothing.
+# In "Is it safe to freeze rice?" and "How long does it take to boil an egg?", "it" stands for nothing.
 _EMPTY_IT = re.compile(
     r"\b(?:(?:is|was|isn't|would|will) it (?:\w+ ){1,3}?(?:to|that|if|when)|it(?:'s| is) \w+ to"
     r"|it (?:takes?|costs?|means?|matter)(?: \w+){0,3}? (?:to|for|when|if)|time is it|it (?:rain|snow)\w*) ",

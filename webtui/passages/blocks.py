@@ -9,7 +9,9 @@ _TERM = re.compile(r"\*\*(?:(?!\*\*).){1,300}\*\*")
 # A sentence or a "key: value" in bold is stressed, not defined.
 _STATEMENT = re.compile(r"\w[.!]\*\*$|\*\*[\w ]++: \w")
 # These head only the next block or two. Taken for a section, they would claim all that follows the aside.
-_ASIDE = re.compile(r"[#* ]*+(?:note|tip|hint|warning|caution|important|pros|cons)[:* ]*+|\*\*\w++:\*\*", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"[#* ]*+(?:note|tip|hint|warning|caution|important|pros|cons)[:* ]*+|\*\*\w++:\*\*", re.IGNORECASE
+)
 
 
 def markdown_blocks(text: str) -> Iterator[Block]:

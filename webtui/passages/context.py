@@ -73,8 +73,16 @@ def _paragraph_start(page: CutPage, position: int) -> list[Span]:
     is_cut = text[start : passage.start].strip() and passage.start - start < _LONGEST_PARAGRAPH
     if not is_cut or passage.kind not in ("paragraph", "item"):
         return []
-    opening = next((start, end) for _, end in sentences(text, start, passage.start) if end - start > 5 or end == passage.start)
-    return [(start, start + len(text[slice(*opening)].rstrip()))] if _size(page, opening) <= _SHORT_OPENING else []
+    opening = next(
+        (start, end)
+        for _, end in sentences(text, start, passage.start)
+        if end - start > 5 or end == passage.start
+    )
+    return (
+        [(start, start + len(text[slice(*opening)].rstrip()))]
+        if _size(page, opening) <= _SHORT_OPENING
+        else []
+    )
 
 
 def _names_a_thing(text: str, label: Block) -> bool:

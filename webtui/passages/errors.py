@@ -4,7 +4,9 @@ import re
 
 from webtui.passages.copies import tokens
 
-_NAMES = re.compile(r"\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{4,12}|[A-Z]{1,3}-?\d{4,5}|[A-Z]{3,}(?:_[A-Z]+)+)\b")
+_NAMES = re.compile(
+    r"\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{4,12}|[A-Z]{1,3}-?\d{4,5}|[A-Z]{3,}(?:_[A-Z]+)+)\b"
+)
 _MESSAGE = re.compile(r"(?:\b(?i:error|fatal|panic|exception)(?:\[\w+\])?|\w(?:Error|Exception)|ERR!): +(.+)")
 _RUN = 4
 _SEARCHED_CHARACTERS = 1_000_000

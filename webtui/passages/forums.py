@@ -17,7 +17,8 @@ _THREAD = re.compile(
 )
 _ASKS_FOR_HELP = re.compile(
     r"\b(?:thanks in advance|any (?:ideas?|help|advice|suggestions?|tips|thoughts|pointers)\b|please help"
-    r"|(?:does|has|can|could|did) (?:any|some)(?:one|body)|any(?:one|body) (?:know|else)|what am i (?:doing|missing))",
+    r"|(?:does|has|can|could|did) (?:any|some)(?:one|body)|any(?:one|body) (?:know|else)"
+    r"|what am i (?:doing|missing))",
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"\?(?:\s|$)|？")

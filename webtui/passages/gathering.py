@@ -16,6 +16,7 @@ from webtui.passages.reading import is_unchosen
 
 _MAX_CANDIDATES = 400
 _MAX_UNMATCHED = 40
+_TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 _HAS_WORDS = re.compile(r"[^\W_]")
 
 
@@ -63,7 +64,9 @@ def gather(question: str, readings: Sequence[Reading]) -> Gathered:
         in_title = closest([found.in_title, closeness_in(query, edition.version)])
         replies_start, is_widened = end_of_request(document), document is not reading.document
         pages.append(
-            GatheredPage(document, found.page, bounds, found.closeness, in_title, edition, replies_start, is_widened)
+            GatheredPage(
+                document, found.page, bounds, found.closeness, in_title, edition, replies_start, is_widened
+            )
         )
         matched.append(found)
     best_first, importance = rank(query, matched)
@@ -89,7 +92,7 @@ def _matched(query: Query, reading: Reading) -> tuple[Document, MatchedPage]:
     """All of the document counts, since it tells rare words from common ones better than a part does."""
     document = reading.document
     text, passages = cut(document.markdown, document.verbatim)
-    if edges := [edge for span in reading.spans for edge in span]:
+    if edges := sorted({end_of_request(document), *(edge for span in reading.spans for edge in span)} - {0}):
         passages = [part for passage in passages for part in _divided(text, passage, edges)]
     main = MatchedPage(query, CutPage(text, passages), document.title)
     # Some word of a question is on almost any page, so a match for half of it or less is as good as none.
@@ -101,14 +104,14 @@ def _matched(query: Query, reading: Reading) -> tuple[Document, MatchedPage]:
 
 
 def _divided(text: str, passage: Passage, edges: Sequence[int]) -> Iterator[Passage]:
-    """`passage` in parts that were each read entirely or not at all."""
+    """`passage` in parts, so that none is half read, or half a request and half its reply."""
     inside = [edge for edge in edges if passage.start < edge < passage.end]
     if not inside:
         yield passage
         return
     for start, end in pairwise([passage.start, *inside, passage.end]):
-        if text[start:end].strip():
-            yield passage._replace(start=start, end=end)
+        if part := _TRIMMED.search(text, start, end):
+            yield passage._replace(start=part.start(), end=part.end())
 
 
 def _in_page_order(pages: Sequence[GatheredPage]) -> Iterator[Candidate]:

@@ -130,7 +130,9 @@ async def test_a_site_denied_during_the_job_is_not_quoted(start_engine, site, se
 def test_copies_count_once_and_the_next_result_is_read_in_their_place(webtui, site, search):
     paper = " ".join(f"The study of widget {word} was long and careful." for word in "abcdefghijkl")
     for host in "abcde":
-        search.add(site.serve(f"/{host}", article("Study", f"Mirror {host}", paper, "A widget holds 50 seats.")))
+        search.add(
+            site.serve(f"/{host}", article("Study", f"Mirror {host}", paper, "A widget holds 50 seats."))
+        )
     search.add(site.serve("/fix", article("Correction", "A widget holds 20 seats.")))
     result = webtui("ask", QUESTION, "--json").json
     assert result["answer"]["text"].count("50 seats") == 1 and "20 seats" in result["answer"]["text"]
@@ -147,10 +149,17 @@ def test_the_next_results_are_read_only_when_the_match_is_weak(webtui, site, sea
 
 
 @pytest.mark.parametrize("default", ["deny", "ask"])
-def test_an_agent_kept_to_some_sites_is_not_answered_from_the_snippets_of_others(webtui, site, search, home, default):
+def test_an_agent_kept_to_some_sites_is_not_answered_from_the_snippets_of_others(
+    webtui, site, search, home, default
+):
     rules = [{"capability": "web_search", "effect": "allow"}]
     reads = {"capability": "web_fetch", "effect": "allow", "match": ["python.org"]}
-    home.configure(agents={"some": {"default": default, "rules": [*rules, reads]}, "none": {"default": default, "rules": rules}})
+    home.configure(
+        agents={
+            "some": {"default": default, "rules": [*rules, reads]},
+            "none": {"default": default, "rules": rules},
+        }
+    )
     search.add(site.serve("/", SEATS), "Widgets", "A widget holds 50 seats.")
     result = webtui("ask", QUESTION, "--agent", "some")
     assert result.code == 3 and "50 seats" not in result.out
@@ -175,7 +184,10 @@ def test_a_csv_row_comes_with_its_header(webtui, site):
 
 def test_deep_reads_fifteen_pages_and_groups_excerpts_by_source(webtui, site, search):
     for n in range(20):
-        parts = (f"<h2>{part}</h2><p>A widget {part} holds {n}{at} seats.</p>" for at, part in enumerate(["bus", "van"]))
+        parts = (
+            f"<h2>{part}</h2><p>A widget {part} holds {n}{at} seats.</p>"
+            for at, part in enumerate(["bus", "van"])
+        )
         search.add(site.serve(f"/{n}", article(f"Maker {n}", *parts)))
     result = webtui("ask", "widget seats", "--depth", "deep", "--json").json
     cited = [quote["source"] for quote in result["answer"]["quotes"]]

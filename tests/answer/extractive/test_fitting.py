@@ -21,7 +21,10 @@ def test_a_lead_in_goes_on_to_every_step(lead_in):
 
 
 def test_a_numbered_list_goes_on_past_the_code_between_its_steps():
-    page = "To install the widget:\n\n1. Fetch it.\n\n```\nget w\n```\n\n" + f"2. Build it. {PROSE * 2}\n\n3. Run it."
+    page = (
+        "To install the widget:\n\n1. Fetch it.\n\n```\nget w\n```\n\n"
+        + f"2. Build it. {PROSE * 2}\n\n3. Run it."
+    )
     assert "3. Run it." in first_excerpt(ask("how to install the widget", page))
 
 
@@ -72,12 +75,17 @@ REPLY = "That is a short in the heating element, so replace the element before y
     [
         (f"# Help\n\nann, 3 May 2024\n\n{REQUEST}\n\nbo, 4 May 2024\n\n{PROSE * 2}{REPLY}", {}),
         (f"# Help\n\n{REQUEST}\n\n## 1 Answer\n\n{REPLY}", {}),
-        (f"# Help\n\n## Question by A\n\nA kettle trips the fuse.\n\n## Answer by B\n\n{REPLY}", {"via": "api"}),
+        (
+            f"# Help\n\n## Question by A\n\nA kettle trips the fuse.\n\n## Answer by B\n\n{REPLY}",
+            {"via": "api"},
+        ),
     ],
 )
 def test_on_a_forum_the_reply_leads(page, facts):
     question = "why does my kettle trip the fuse"
-    answer = local_answer(question, [source(page, question, mode="full", url="https://forum.test/t/1", **facts)])
+    answer = local_answer(
+        question, [source(page, question, mode="full", url="https://forum.test/t/1", **facts)]
+    )
     assert REPLY in first_excerpt(answer) and "trips the fuse" not in first_excerpt(answer)
 
 
@@ -89,7 +97,9 @@ def versions(question, *numbers, title="Widget {} documentation", url="https://d
     return local_answer(
         question,
         [
-            source(f"## Pool\n\nThe pool size is {n}0.", question, n, title=title.format(v), url=url.format(v))
+            source(
+                f"## Pool\n\nThe pool size is {n}0.", question, n, title=title.format(v), url=url.format(v)
+            )
             for n, v in enumerate(numbers, 1)
         ],
     )

@@ -1,6 +1,5 @@
 """Which passages to show and in what order, so that the answer fits the form of the question."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from webtui.answer.extractive import outlines
@@ -13,7 +12,7 @@ from webtui.passages.copies import tokens
 from webtui.passages.cutting import Passage
 from webtui.passages.gathering import Gathered
 from webtui.passages.query import PART_OF_NAME, Query
-from webtui.passages.ranking import Candidate, closeness_in
+from webtui.passages.ranking import closeness_in
 from webtui.passages.words import query_words
 
 _CONSIDERED = 40
@@ -33,7 +32,9 @@ class Pick(NamedTuple):
 
 def picks(ranking: Ranking, already_shown: str = "", own_words: str = "", sources: int = 0) -> list[Pick]:
     gathered = ranking.gathered
-    matches = ranking.best_first[:_CONSIDERED + 5 * sources] or [Match(each, 0) for each in gathered.candidates[:1]]
+    matches = ranking.best_first[: _CONSIDERED + 5 * sources] or [
+        Match(each, 0) for each in gathered.candidates[:1]
+    ]
     if already_shown:
         matches = _unseen(gathered, matches, already_shown, own_words)
     matches = each_side_first(gathered, matches)

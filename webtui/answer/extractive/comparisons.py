@@ -17,8 +17,14 @@ _LONGEST_QUESTION = 300
 _SIDE_WORDS = 3
 _CHOICE = re.compile(r"(.+?) or (.+)", re.IGNORECASE)
 _COMPARISONS = (
-    re.compile(r"\b(?:differences?\b.* between|compare|comparison of) (.+?) (?:and|with|to|vs\.?) (.+)", re.IGNORECASE),
-    re.compile(r"(.+?) (?:vs\.?|versus|compared? (?:to|with)|differ(?:s|ent)? from|(?:better|worse) than) (.+)", re.IGNORECASE),
+    re.compile(
+        r"\b(?:differences?\b.* between|compare|comparison of) (.+?) (?:and|with|to|vs\.?) (.+)",
+        re.IGNORECASE,
+    ),
+    re.compile(
+        r"(.+?) (?:vs\.?|versus|compared? (?:to|with)|differ(?:s|ent)? from|(?:better|worse) than) (.+)",
+        re.IGNORECASE,
+    ),
 )
 
 
@@ -84,7 +90,11 @@ def each_side_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
 
 def _opening_of_its_page(gathered: Gathered, term: int, rival: int) -> Candidate | None:
     """The first sentences of the page with the shortest title that names one side and not the other."""
-    numbers = [n for n, page in enumerate(gathered.pages) if page.in_title.get(term, 0) >= PART_OF_NAME and rival not in page.in_title]
+    numbers = [
+        n
+        for n, page in enumerate(gathered.pages)
+        if page.in_title.get(term, 0) >= PART_OF_NAME and rival not in page.in_title
+    ]
     if not numbers:
         return None
     number = min(numbers, key=lambda n: len(gathered.pages[n].document.title))

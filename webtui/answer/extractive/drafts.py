@@ -45,7 +45,7 @@ class Writer:
         return [span for draft in self.drafts if draft.page == page for span in draft.shape.ranges]
 
     def add(self, pick: Pick, room: int, must_fit: bool = False) -> Draft | None:
-        """A new excerpt, in the fullest form that fits. With `must_fit`, one sentence does if no form will."""
+        """A new excerpt, in the fullest form that fits. With `must_fit`, it may be one sentence."""
         forms = self._forms(pick)
         if not forms or not (quote := self._quote(pick.page, forms[0].passage)):
             return None
@@ -63,7 +63,10 @@ class Writer:
 
     def join(self, pick: Pick, room: int) -> bool:
         """Put a passage into an excerpt from close by, in page order, if there is one and it fits."""
-        passages = self._gathered.pages[pick.page].cut.passages
+        page = self._gathered.pages[pick.page]
+        passages = page.cut.passages
+        if passages[pick.position].start < page.replies_start:
+            return False
         for draft in self.drafts:
             is_near = draft.page == pick.page and abs(pick.position - draft.position) <= _NEARBY
             is_plain = not (pick.shape or draft.shape.items or draft.shape.outline)
@@ -86,22 +89,31 @@ class Writer:
 
         def may_show(span: Span) -> bool:
             # A term, a table's header and a fence may come again, with other text.
-            is_frame = span in passage.frame or span in [label.span for label in passage.labels]
-            return page.may_show(span) if is_frame else self._may_show(pick.page, span)
+            if span in passage.frame or span in [label.span for label in passage.labels]:
+                return page.may_show(span)
+            return self._may_show(pick.page, span) and not span[0] < page.replies_start <= passage.start
 
         if pick.shape:
             return [pick.shape] if all(map(page.may_show, pick.shape.ranges)) else []
         if not may_show(passage.span) or self._is_repeat(pick.page, passage):
             return []
-        if passage.kind == "table" and passage.frame and (rows := self._matching_rows(page.cut.text, passage)):
+        if (
+            passage.kind == "table"
+            and passage.frame
+            and (rows := self._matching_rows(page.cut.text, passage))
+        ):
             return [Shape(passage, [*passage.frame, *rows])]
         forms = shapes(page.cut, pick.position, may_show, self._wants_all)
-        return [shape for shape in forms if all(may_show(span) or span in passage.frame for span in shape.ranges)]
+        return [
+            shape for shape in forms if all(may_show(span) or span in passage.frame for span in shape.ranges)
+        ]
 
     def _matching_rows(self, text: str, passage: Passage) -> list[Span]:
         """Of many rows of a long table, the few that match best. Empty if none stands out."""
         rows = [row.span() for row in _ROW.finditer(text, *passage.span)]
-        worths = [coverage(closeness_in(self._query, text[slice(*row)]), self._gathered.importance) for row in rows]
+        worths = [
+            coverage(closeness_in(self._query, text[slice(*row)]), self._gathered.importance) for row in rows
+        ]
         best = [row for row, worth in zip(rows, worths, strict=True) if worth == max(worths)]
         return best if len(best) * _ROWS_FOR_EACH_SHOWN <= len(rows) else []
 
@@ -146,7 +158,9 @@ class Writer:
         source, text = self._sources[number], self._gathered.pages[number].cut.text
         # Under `checkpoint_timeout`, the sentence to find is the one with the rest of the question.
         in_label = closeness_in(self._query, text[slice(*passage.labels[-1].span)]) if passage.labels else {}
-        weights = [value / 4 if term in in_label else value for term, value in enumerate(self._gathered.importance)]
+        weights = [
+            value / 4 if term in in_label else value for term, value in enumerate(self._gathered.importance)
+        ]
 
         def worth(words: str) -> float:
             return coverage(closeness_in(self._query, words), weights)
@@ -160,4 +174,6 @@ class Writer:
         words = around_match(sentence, worth)
         # A snippet is the search service's word for what a page says, and nobody has checked it.
         is_read = bool(source.reading)
-        return Quote(words, source.n, is_read, offset if is_read else None, sentence if sentence != words else "")
+        return Quote(
+            words, source.n, is_read, offset if is_read else None, sentence if sentence != words else ""
+        )

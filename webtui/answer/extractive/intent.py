@@ -18,7 +18,10 @@ _ONE_ITEM = re.compile(
     r"|(?:first|second|third|fourth|fifth|last|next|final) (?:step|thing|one))",
     re.IGNORECASE,
 )
-_FACT = re.compile(r"\W*(?:what(?: is|'s| does)|why|when|who|where|is|does|can|how (?:long|much|many|often))\b", re.IGNORECASE)
+_FACT = re.compile(
+    r"\W*(?:what(?: is|'s| does)|why|when|who|where|is|does|can|how (?:long|much|many|often))\b",
+    re.IGNORECASE,
+)
 _COUNT = re.compile(r"(?:the )?\d{1,3} \w", re.IGNORECASE)
 
 

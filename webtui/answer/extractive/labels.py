@@ -45,7 +45,9 @@ def label_line(
     after = "".join(f" · {fact}" for fact in facts) + ("" if document else " (snippet-only)")
     path = _path(_page_name(source), headings, _ROW - len(site) - len(version) - len(after))
     if version not in re.findall(r"\d+(?:\.\d+)*", " ".join(path)):
-        after = f" · {'' if '.' in version or len(version) > 2 else 'v'}{version}{after}" if version else after
+        after = (
+            f" · {'' if '.' in version or len(version) > 2 else 'v'}{version}{after}" if version else after
+        )
     return _line(source, [site, *path], after)
 
 

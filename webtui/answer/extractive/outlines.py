@@ -18,7 +18,8 @@ _NUMBERED = re.compile(
 )
 # What a list of picks has around them.
 _NOT_A_PICK = re.compile(
-    r"^(?:how|why|what|who|when|where|which|about|more|related|other|final|our method)\b|\?$|\b(?:faqs?|questions|conclusion"
+    r"^(?:how|why|what|who|when|where|which|about|more|related|other|final|our method)\b|\?$"
+    r"|\b(?:faqs?|questions|conclusion|join|sign up"
     r"|summary|verdict|methodology|advice|guide|comments|newsletter|subscribe|contents|sources|references|consider)\b",
     re.IGNORECASE,
 )

@@ -33,9 +33,8 @@ def overview(question: Question, sources: Sequence[Source]) -> Answer | None:
         if question.wants_summary:
             found = list(_summary(source, reading))
             if len(found) > MAX_SECTIONS:
-                warnings.append(
-                    f"⚠ Source {source.n} has {counted(len(found) - MAX_SECTIONS, 'more section')} than these."
-                )
+                left_out = counted(len(found) - MAX_SECTIONS, "more section")
+                warnings.append(f"⚠ Source {source.n} has {left_out} than these.")
             excerpts += found[:MAX_SECTIONS]
         elif not reading.document.verbatim:
             excerpts += _list(source, reading, question.query, warnings)

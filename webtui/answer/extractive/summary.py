@@ -21,8 +21,12 @@ _PARTS_WITHOUT_HEADINGS = 5
 _PASSAGES_A_SECTION = 12
 _SMALL_WORDS = frozenset(" ".join(STOP_WORDS.values()).split())
 _LEANS_ON_THE_LAST = ("This ", "These ", "That ", "It ", "They ", "But ", "And ", "However", "So ", "Also")
-_TURNS = re.compile(r"^(?:But|Yet|Instead|Now|Since|Today|In contrast|Beginning|Starting|As of)\b|\b[Hh]owever\b")
-_BACKGROUND = re.compile(r"\b(?:traditional(?:ly)?|older|previously|formerly|used to|in the past|for example)\b", re.IGNORECASE)
+_TURNS = re.compile(
+    r"^(?:But|Yet|Instead|Now|Since|Today|In contrast|Beginning|Starting|As of)\b|\b[Hh]owever\b"
+)
+_BACKGROUND = re.compile(
+    r"\b(?:traditional(?:ly)?|older|previously|formerly|used to|in the past|for example)\b", re.IGNORECASE
+)
 
 
 class Point(NamedTuple):
@@ -112,7 +116,11 @@ def _key_sentence(statements: Sequence[tuple[str, int]], topic: str) -> int:
         opens_paragraph = place == 0 or statements[place - 1][1] != offset
         is_aside = _BACKGROUND.search(sentence) or (place and sentence.startswith(_LEANS_ON_THE_LAST))
         has_heading = len(words[place] & heading) / (len(heading) or 1)
-        return (shared + 0.5) * (1 + has_heading + opens_paragraph / 2 + 1 / (place + 1)) * (0.4 if is_aside else 1)
+        return (
+            (shared + 0.5)
+            * (1 + has_heading + opens_paragraph / 2 + 1 / (place + 1))
+            * (0.4 if is_aside else 1)
+        )
 
     return max(range(len(statements)), key=worth)
 

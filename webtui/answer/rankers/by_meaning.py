@@ -9,8 +9,8 @@ from webtui.core.markdown import without_markup
 from webtui.core.text import one_line, shorten
 from webtui.passages.gathering import Gathered
 from webtui.passages.language import is_foreign_prose, may_be_english
-from webtui.passages.ranking import Candidate, linked_share
 from webtui.passages.query import SAME, Query
+from webtui.passages.ranking import Candidate, linked_share
 from webtui.ranker.service import RankerModel
 
 _FIRST_ROUND = 24
@@ -20,7 +20,7 @@ _A_PAGE = 3
 _WORDS_WEIGHT = 2.0
 _LINKS_PENALTY = 5.0
 _MUCH_WEAKER = 6.0
-_CONFIDENT = 2.5
+_CONFIDENT = 3.4
 _CLEAR = 5.0
 _RUNNERS_UP = 5
 _QUIETEST_BACKGROUND = -8.0
@@ -47,11 +47,16 @@ class MeaningRanker:
             return None
         most_words = candidates[0].score or 1
         totals = [
-            score + _WORDS_WEIGHT * each.score / most_words - _LINKS_PENALTY * linked_share(gathered.text(each)) ** 2
+            score
+            + _WORDS_WEIGHT * each.score / most_words
+            - _LINKS_PENALTY * linked_share(gathered.text(each)) ** 2
             for each, score in zip(candidates, scores, strict=True)
         ]
         best = max(totals)
-        matches = [Match(each, 1 - (best - total) / _MUCH_WEAKER) for each, total in zip(candidates, totals, strict=True)]
+        matches = [
+            Match(each, 1 - (best - total) / _MUCH_WEAKER)
+            for each, total in zip(candidates, totals, strict=True)
+        ]
         matches.sort(key=lambda match: -match.strength)
         is_confident = _clarity(scores) >= _CONFIDENT or _is_plain_lookup(gathered, matches[0].candidate)
         return Ranking(gathered, matches, is_confident, "meaning")
@@ -81,13 +86,15 @@ def _first_round(gathered: Gathered) -> list[Candidate]:
 
 def _second_round(gathered: Gathered, scored: list[Candidate], scores: list[float]) -> list[Candidate]:
     """The next by words, favouring the pages and sections that the model liked best."""
-    leading = [candidate for _, candidate in sorted(zip(scores, scored, strict=True), key=lambda each: -each[0])[:3]]
+    leading = [
+        candidate for _, candidate in sorted(zip(scores, scored, strict=True), key=lambda each: -each[0])[:3]
+    ]
     done = {(each.page, each.position) for each in scored}
 
     def promise(candidate: Candidate) -> float:
         same_page = [each for each in leading if each.page == candidate.page]
         is_near = any(abs(each.position - candidate.position) <= 4 for each in same_page)
-        return candidate.score * (K("PN", 3) if is_near else K("PP", 1.5) if same_page else 1)
+        return candidate.score * (3 if is_near else 1.5 if same_page else 1)
 
     left = [each for each in gathered.candidates if (each.page, each.position) not in done]
     return sorted(left, key=promise, reverse=True)[:_SECOND_ROUND]
@@ -105,7 +112,9 @@ def _is_plain_lookup(gathered: Gathered, best: Candidate) -> bool:
     """The model knows prose. It scores a table's row or a line of data low, even one that has every word."""
     is_data = gathered.passage(best).kind in ("table", "lines")
     terms = (number for number, term in enumerate(Query(gathered.question).terms) if term.weight == 1)
-    return is_data and best == gathered.candidates[0] and all(best.closeness.get(term) == SAME for term in terms)
+    return (
+        is_data and best == gathered.candidates[0] and all(best.closeness.get(term) == SAME for term in terms)
+    )
 
 
 def as_read_by_model(gathered: Gathered, candidate: Candidate) -> str:

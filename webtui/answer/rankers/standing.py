@@ -40,7 +40,9 @@ def with_standing(ranking: Ranking) -> Ranking:
 
 
 def _is_beside_the_point(gathered: Gathered, best: Candidate) -> bool:
-    return _is_request(gathered, best) or lacks_the_error(gathered.question, gathered.pages[best.page].cut.text)
+    return _is_request(gathered, best) or lacks_the_error(
+        gathered.question, gathered.pages[best.page].cut.text
+    )
 
 
 def mentions(gathered: Gathered, candidate: Candidate, numbers: set[str]) -> bool:
