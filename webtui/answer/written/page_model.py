@@ -147,7 +147,7 @@ async def consult(writer: Writer, url: Url, prompt: str, whole: bool, terms: str
 async def read(writer: Writer, url: Url, terms: str, mode: Mode) -> Source:
     """Only a URL that the person typed may be private. A failure is raised."""
     typed = any(url.address == each.address for each in writer.question.urls)
-    options = FetchOptions(typed=typed, follow=typed, audience="person" if typed else "model")
+    options = FetchOptions(typed=typed, follow=typed, audience="model")
     source = await writer.inquiry.read(url, mode, terms, options)
     if source.failure:
         raise error_from(source.failure)
