@@ -172,3 +172,17 @@ async def test_one_key_renders_a_page_that_needs_its_scripts(open_app, home, sit
         await user.sees("A widget holds 50 seats.", "via browser")
         await user.press("t")
         await user.sees("via: rendered in your browser")
+
+
+async def test_a_csv_file_is_a_table_and_a_dated_page_shows_its_date(open_app, site):
+    dated = article("News", "It happened on a Sunday.").replace(
+        "<main>", '<meta property="article:published_time" content="2014-03-09T10:00:00Z"><main>'
+    )
+    async with open_app(
+        site.serve("/a.csv", "city,size\nOslo,7\nBergen,3\n", content_type="text/csv")
+    ) as user:
+        await user.sees("Oslo")
+        assert "Oslo,7" not in user.screen
+        await user.fetch(site.serve("/news", dated))
+        await user.sees("on a Sunday")
+        assert "2014-03-09" in user.screen

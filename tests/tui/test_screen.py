@@ -126,14 +126,3 @@ async def test_q_quits_but_not_in_a_field_or_the_help_and_y_copies_the_answer(op
         assert user.app.screen is user.app.main and not user.app._exit
         await user.type("q")
         assert user.app._exit
-
-
-async def test_a_table_file_is_shown_as_a_table_and_as_served(open_app):
-    table = Document("https://a.test/1", "", "| city | size |\n|-|-|\n| Oslo | 7 |", "text/csv")
-    source = read(1, "a.test", "city,size\nOslo,7", verbatim=True, readable=table)
-    async with open_app() as user:
-        await user.replay(turn_with("See", source))
-        await user.press("f5", "enter")
-        await user.sees("Oslo │ 7")
-        await user.press("v")
-        await user.sees("Oslo,7", "as served")

@@ -11,7 +11,7 @@ from webtui.core.page import Document, Reading
 from webtui.engine.requests import Fetch
 from webtui.tui.job_state import JobState
 
-View = Literal["main content", "whole page", "as served", "what the answerer saw"]
+View = Literal["main content", "whole page", "what the answerer saw"]
 
 
 class Visit(Struct, eq=False):
@@ -69,9 +69,7 @@ class Visit(Struct, eq=False):
     def views(self) -> dict[View, Document]:
         if not (reading := self.reading):
             return {}
-        views: dict[View, Document] = {"main content": reading.document.readable or reading.document}
-        if reading.document.readable:
-            views["as served"] = reading.document
+        views: dict[View, Document] = {"main content": reading.document}
         if reading.document.whole:
             views["whole page"] = reading.document.whole
         if self.job.question or reading.mode != "full":

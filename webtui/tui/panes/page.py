@@ -55,10 +55,8 @@ class PagePane(Viewer):
         return plain_document("\n\n".join(paragraphs))
 
     def _go_to_start(self, visit: Visit, reading: Reading, document: Document) -> None:
-        if visit.view != "main content" and visit.view in visit.views:
+        if document is not reading.document:
             self.caption = f"{visit.view} · {rounded(len(document.markdown))} characters"
-        elif document is not reading.document:  # the readable form, which no offset points into
-            return
         elif visit.quote and visit.quote.offset is not None:
             self.show_passage(visit.quote.offset, visit.quote.sentence or visit.quote.text)
             return
