@@ -31,6 +31,7 @@ def how_read(source: Source, now: float | None = None) -> str:
         age, document = (now or time.time()) - (source.fetched_at or 0), reading.document
         facts = (
             f"read: {reading.mode}, {reading.chars_read:,} of {reading.chars_total:,} characters",
+            not reading.chars_read and "none of it was chosen",
             document.via and f"via {_STAND_INS[document.via]}",
             source.cached and f"cached {duration(age)} ago",
             reading.original_chars and "copy dropped from history",
