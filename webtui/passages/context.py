@@ -36,7 +36,7 @@ def _with_neighbours(page: CutPage, position: int, may_show: Callable[[Span], bo
     first = last = position
     if is_lead_in(page.text, passages[last].span) and fits(first, last + 1, _WITH_WHAT_IT_ANNOUNCES):
         last += 1
-    if fits(first - 1, last, _WITH_WHAT_IT_ANNOUNCES) and _announces_code(page, first - 1):
+    if fits(first - 1, last, _WITH_WHAT_IT_ANNOUNCES) and _belongs_with_code(page, first - 1):
         first -= 1
     while fits(first, last + 1, _COMFORTABLE):
         last += 1
@@ -45,8 +45,11 @@ def _with_neighbours(page: CutPage, position: int, may_show: Callable[[Span], bo
     return first, last
 
 
-def _announces_code(page: CutPage, position: int) -> bool:
+def _belongs_with_code(page: CutPage, position: int) -> bool:
+    """Whether this passage and the next are a lead-in and its code, or code and its numbered notes."""
     span = page.passages[position].span
+    if page.passages[position].kind == "code":
+        return page.text.startswith("1. ", page.passages[position + 1].start)
     is_short = _size(page, span) <= _SHORT_LEAD_IN
     return is_short and is_lead_in(page.text, span) and page.passages[position + 1].kind == "code"
 
@@ -67,22 +70,16 @@ def _definition_start(page: CutPage, position: int) -> list[Span]:
 
 
 def _paragraph_start(page: CutPage, position: int) -> list[Span]:
-    """The sentence that opens a paragraph names what the rest is about."""
+    """What the rest of a paragraph is about: the last thing that it named in code, or else its opening."""
     text, passage = page.text, page.passages[position]
     start = text.rfind("\n", max(passage.start - _LONGEST_PARAGRAPH, 0), passage.start) + 1
     is_cut = text[start : passage.start].strip() and passage.start - start < _LONGEST_PARAGRAPH
     if not is_cut or passage.kind not in ("paragraph", "item"):
         return []
-    opening = next(
-        (start, end)
-        for _, end in sentences(text, start, passage.start)
-        if end - start > 5 or end == passage.start
-    )
-    return (
-        [(start, start + len(text[slice(*opening)].rstrip()))]
-        if _size(page, opening) <= _SHORT_OPENING
-        else []
-    )
+    before = [span for span in sentences(text, start, passage.start) if span[1] - span[0] > len("10. ")]
+    naming = [span for span in before if "`" in text[slice(*span)]][-1:] or before[:1]
+    short = (span for span in naming if _size(page, span) <= _SHORT_OPENING)
+    return [(first, first + len(text[first:last].rstrip())) for first, last in short]
 
 
 def _names_a_thing(text: str, label: Block) -> bool:

@@ -10,63 +10,12 @@ _SAME_PHRASES = 0.8
 _PHRASE_WORDS = 4
 _COMPARED_CHARACTERS = 20_000
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_CHANGES_THE_FACT = frozenset(
-    [
-        "no",
-        "not",
-        "never",
-        "cannot",
-        "t",
-        "without",
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "fifteen",
-        "twenty",
-        "thirty",
-        "forty",
-        "fifty",
-        "sixty",
-        "seventy",
-        "eighty",
-        "ninety",
-        "hundred",
-        "thousand",
-        "million",
-        "billion",
-        "half",
-        "twice",
-        "ms",
-        "seconds",
-        "minutes",
-        "hours",
-        "days",
-        "weeks",
-        "months",
-        "years",
-        "kb",
-        "mb",
-        "gb",
-        "tb",
-        "mg",
-        "g",
-        "kg",
-        "true",
-        "false",
-        "on",
-        "off",
-    ]
-)
+_FACT_WORDS = """
+    no not never cannot t without true false on off zero one two three four five six seven eight nine ten
+    eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
+    billion half twice ms seconds minutes hours days weeks months years kb mb gb tb mg g kg
+    """
+_CHANGES_THE_FACT = frozenset(_FACT_WORDS.split())
 
 
 def tokens(markdown: str) -> list[str]:
@@ -87,9 +36,8 @@ def repeats(later: str, earlier: str) -> bool:
     new = words - known
     if any(word[0].isdigit() or word in _CHANGES_THE_FACT for word in new):
         return False
-    return len(new) <= (1 - _SAME_WORDS) * len(words) and (
-        "not" in words or "not" not in known or len(known) > 2 * len(words)
-    )
+    drops_a_denial = "not" in known - words and len(known) <= 2 * len(words)
+    return len(new) <= (1 - _SAME_WORDS) * len(words) and not drops_a_denial
 
 
 class Fingerprint:

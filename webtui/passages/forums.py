@@ -39,9 +39,9 @@ def end_of_request(document: Document) -> int:
     """Where the opening post ends, if it asks for something. Otherwise 0."""
     if document.verbatim:
         return 0
-    if document.via == "api" and (post := _OPENED_BY.search(document.markdown, 0, _TOP_OF_PAGE)):
-        reply = _REPLY_BY.search(document.markdown, post.end())
-        return reply.start() if reply else len(document.markdown) * (post[1] == "Question")
+    if document.via == "api" and (opening := _OPENED_BY.search(document.markdown, 0, _TOP_OF_PAGE)):
+        reply = _REPLY_BY.search(document.markdown, opening.end())
+        return reply.start() if reply else len(document.markdown) * (opening[1] == "Question")
     is_thread = _THREAD.search(f"{document.url} {document.title}")
     lines, is_marked = _opening_post(document.markdown[:_TOP_OF_PAGE])
     asking = [at for at, (text, _) in enumerate(lines) if _ASKS_FOR_HELP.search(text) or _ASKS.search(text)]

@@ -169,3 +169,35 @@ def test_more_excerpts_are_ready_and_as_many_as_asked_for_are_shown():
 def test_a_quote_that_is_cut_carries_its_whole_sentence():
     sentence = f"It goes {'on and ' * 30}until the zeppelin lands."
     assert ask("zeppelin", f"First. {sentence}").quotes[0].sentence == sentence
+
+
+def test_a_task_is_not_answered_with_the_outline_of_a_buying_guide():
+    picks = "\n\n".join(f"## {n}. Model {n}\n\nA fine coffee maker. {PROSE}" for n in range(1, 5))
+    page = f"# Best coffee maker\n\n{picks}\n\n## Care\n\nDescale a coffee maker with vinegar."
+    assert "Model 2" not in first_excerpt(ask("how do I descale a coffee maker", page))
+
+
+def test_two_things_that_only_share_a_passage_are_not_compared():
+    passing = ask("alba vs brio", "The shop sells the Alba and the Brio on Mondays.")
+    assert (
+        not passing.confident and ask("alba vs brio", "Unlike the Alba, the Brio is made of steel.").confident
+    )
+
+
+def test_with_a_page_on_each_side_a_comparison_says_what_each_is():
+    question, pages = "difference between alba and brio", []
+    for n, (name, other) in enumerate([("Alba", "Brio"), ("Brio", "Alba")], 1):
+        text = f"The {name} is a kettle made for small kitchens.\n\n## Box\n\n{name} fits the {other} box."
+        pages.append(source(text, question, n, title=name))
+    assert [quote.text[:8] for quote in local_answer(question, pages).quotes[:2]] == ["The Alba", "The Brio"]
+
+
+@pytest.mark.parametrize(
+    ("page", "confident"),
+    [
+        ("A shallow widget repository is a fatal mistake, and not a small one.", False),
+        ("Outside one you see fatal: not a widget repository.", True),
+    ],
+)
+def test_an_error_message_matches_only_a_page_that_has_it(page, confident):
+    assert ask("fatal: not a widget repository", page).confident is confident

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from webtui.answer.extractive import outlines
-from webtui.answer.extractive.comparisons import each_side_first
 from webtui.answer.extractive.intent import asks_for_a_fact, promises_items, wants_list, wants_steps
 from webtui.answer.extractive.shapes import Shape, past_bare_question
 from webtui.answer.rankers.ranker import Match, Ranking
@@ -37,7 +36,6 @@ def picks(ranking: Ranking, already_shown: str = "", own_words: str = "", source
     ]
     if already_shown:
         matches = _unseen(gathered, matches, already_shown, own_words)
-    matches = each_side_first(gathered, matches)
     chosen = []
     for (_, number, position, *_), strength in matches:
         page = gathered.pages[number]
@@ -84,6 +82,11 @@ def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
             heading = outlines.title(page.cut, labels[depth - 1]) if depth else page.document.title
             named = found_in(heading)
             if len(named) < _MOST_OF_QUESTION * len(topic) or not named:
+                continue
+            # A passage that leads for a word which the heading lacks answers a narrower question.
+            if any(candidate.closeness.get(term, 0) >= PART_OF_NAME for term in topic - named):
+                continue
+            if wants_steps(question) and named != topic and not wants_steps(heading):
                 continue
             sections = outlines.subsections(page.cut, labels[:depth])
             items = outlines.numbered(page.cut, sections)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webtui.answer.extractive.choosing import Pick, picks
-from webtui.answer.extractive.comparisons import lacks_a_side
 from webtui.answer.extractive.drafts import Draft, Writer
 from webtui.answer.extractive.warnings import edition_warning, opening_warnings
 from webtui.answer.rankers.ranker import Ranking
@@ -39,8 +38,6 @@ class Composed(NamedTuple):
 
 def compose(ranking: Ranking, sources: Sequence[Source], wishes: Wishes) -> Composed:
     """The best excerpts, each under its label. `sources` has one for each page of the ranking."""
-    if lacks_a_side(ranking.gathered):
-        ranking = ranking._replace(confident=False)
     chosen = picks(ranking, wishes.already_shown, wishes.own_words, len(sources) if wishes.by_source else 0)
     writer, warnings = Writer(ranking.gathered, sources), opening_warnings(ranking, sources)
     if not chosen and wishes.already_shown:

@@ -122,13 +122,14 @@ class Writer:
         return not overlaps and self._gathered.pages[page].may_show(span)
 
     def _is_repeat(self, number: int, passage: Passage) -> bool:
-        """The same words about another version, or under another term, say something else."""
+        """The same words say something else of another version, term or thing that was asked about."""
         pages = self._gathered.pages
         text = pages[number].cut.text[passage.start : passage.end]
         return any(
             pages[draft.page].edition.version == pages[number].edition.version
             and (draft.page != number or draft.shape.passage.labels == passage.labels)
             and repeats(text, draft.text.removeprefix(draft.label))
+            and closeness_in(self._query, text).keys() <= closeness_in(self._query, draft.text).keys()
             for draft in self.drafts
         )
 

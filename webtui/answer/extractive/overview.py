@@ -9,7 +9,7 @@ from webtui.answer.extractive.summary import points
 from webtui.answer.extractive.warnings import outdated_warning
 from webtui.answer.question import Question
 from webtui.core.answer import LOCAL, Answer, Excerpt, Quote, Source
-from webtui.core.markdown import escape_line
+from webtui.core.markdown import escape, escape_line
 from webtui.core.page import Reading
 from webtui.core.text import counted, shorten
 from webtui.passages.cutting import CutPage, cut
@@ -64,7 +64,7 @@ def _list(source: Source, reading: Reading, query: str, warnings: list[str]) -> 
         room, count = MAX_ITEMS - count, count + len(group.entries)
         if items := names(markdown, group._replace(entries=group.entries[: max(room, 0)])):
             caption = names(markdown, group._replace(entries=[group.caption]))
-            lines = "\n".join(f"- {escape_line(shorten(item, 2 * QUOTE_LIMIT))}" for item in items)
+            lines = "\n".join(_bullet(item) for item in items)
             body = block_quote("\n\n".join([*map(escape_line, caption), lines]))
             label = label_line(source, heading_titles(markdown, group.labels))
             offset = markdown.rfind("\n", 0, group.entries[0][0]) + 1
@@ -73,6 +73,13 @@ def _list(source: Source, reading: Reading, query: str, warnings: list[str]) -> 
         warnings.append(_UNSURE_LIST)
     if count > MAX_ITEMS:
         warnings.append(f"⚠ These are the first {MAX_ITEMS} of {count:,} items of source {source.n}.")
+
+
+def _bullet(item: str) -> str:
+    is_option = (
+        item.startswith("-") and item.lstrip("-")[:1].strip()
+    )  # it opens no block, so it needs no escape
+    return f"- {(escape if is_option else escape_line)(shorten(item, 2 * QUOTE_LIMIT))}"
 
 
 def _quote(sentence: str, source: Source, offset: int) -> Quote:

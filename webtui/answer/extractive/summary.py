@@ -18,7 +18,7 @@ from webtui.passages.words import sentences
 _LEAD_LENGTH = 300
 _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 30, 400
 _PARTS_WITHOUT_HEADINGS = 5
-_PASSAGES_A_SECTION = 12
+_PASSAGES_A_SECTION = 4
 _SMALL_WORDS = frozenset(" ".join(STOP_WORDS.values()).split())
 _LEANS_ON_THE_LAST = ("This ", "These ", "That ", "It ", "They ", "But ", "And ", "However", "So ", "Also")
 _TURNS = re.compile(

@@ -10,13 +10,14 @@ from webtui.core.text import one_line, shorten
 from webtui.passages.gathering import Gathered
 from webtui.passages.language import is_foreign_prose, may_be_english
 from webtui.passages.query import SAME, Query
-from webtui.passages.ranking import Candidate, linked_share
+from webtui.passages.ranking import Candidate, closeness_in, linked_share
 from webtui.ranker.service import RankerModel
 
 _FIRST_ROUND = 24
 _SECOND_ROUND = 48
 """Most answers are in the first round's passages. The second is for a match that is not clear by then."""
 _A_PAGE = 3
+_LEADING = 3
 _WORDS_WEIGHT = 2.0
 _LINKS_PENALTY = 5.0
 _MUCH_WEAKER = 6.0
@@ -87,7 +88,8 @@ def _first_round(gathered: Gathered) -> list[Candidate]:
 def _second_round(gathered: Gathered, scored: list[Candidate], scores: list[float]) -> list[Candidate]:
     """The next by words, favouring the pages and sections that the model liked best."""
     leading = [
-        candidate for _, candidate in sorted(zip(scores, scored, strict=True), key=lambda each: -each[0])[:3]
+        candidate
+        for _, candidate in sorted(zip(scores, scored, strict=True), key=lambda each: -each[0])[:_LEADING]
     ]
     done = {(each.page, each.position) for each in scored}
 
@@ -110,11 +112,11 @@ def _clarity(scores: list[float]) -> float:
 
 def _is_plain_lookup(gathered: Gathered, best: Candidate) -> bool:
     """The model knows prose. It scores a table's row or a line of data low, even one that has every word."""
-    is_data = gathered.passage(best).kind in ("table", "lines")
-    terms = (number for number, term in enumerate(Query(gathered.question).terms) if term.weight == 1)
-    return (
-        is_data and best == gathered.candidates[0] and all(best.closeness.get(term) == SAME for term in terms)
-    )
+    if gathered.passage(best).kind not in ("table", "lines") or best not in gathered.candidates[:_LEADING]:
+        return False
+    query = Query(gathered.question)
+    found = closeness_in(query, as_read_by_model(gathered, best))
+    return all(found.get(number) == SAME for number, term in enumerate(query.terms) if term.weight == 1)
 
 
 def as_read_by_model(gathered: Gathered, candidate: Candidate) -> str:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 
+from webtui.answer.rankers.comparisons import each_side_first
 from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.markdown import without_markup
 from webtui.passages.editions import versions_in
@@ -36,7 +37,7 @@ def with_standing(ranking: Ranking) -> Ranking:
 
     matches.sort(key=order)
     confident = ranking.confident and not _is_beside_the_point(gathered, matches[0].candidate)
-    return ranking._replace(best_first=matches, confident=confident)
+    return each_side_first(ranking._replace(best_first=matches, confident=confident))
 
 
 def _is_beside_the_point(gathered: Gathered, best: Candidate) -> bool:

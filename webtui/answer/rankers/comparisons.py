@@ -1,10 +1,10 @@
 """Giving each side of a comparison an excerpt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from webtui.answer.rankers.ranker import Match
+from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.markdown import without_markup
 from webtui.passages.copies import tokens
 from webtui.passages.forums import is_prose
@@ -15,6 +15,13 @@ from webtui.passages.words import query_words
 
 _LONGEST_QUESTION = 300
 _SIDE_WORDS = 3
+_LEADING = 3
+# A sentence, or a table's row, that sets things against each other.
+_SIDE_BY_SIDE = re.compile(
+    r"^\|.*|[^.\n]{0,80}"
+    r"\b(?:unlike|whereas|while|than|versus|vs|differ\w*|compared?|instead|contrast|but)\b[^.\n]{0,80}",
+    re.IGNORECASE | re.MULTILINE,
+)
 _CHOICE = re.compile(r"(.+?) or (.+)", re.IGNORECASE)
 _COMPARISONS = (
     re.compile(
@@ -56,36 +63,56 @@ def comparison_in(question: str) -> Comparison | None:
     return Comparison((first, second), is_explicit, is_explicit and not has_more)
 
 
-def lacks_a_side(gathered: Gathered) -> bool:
-    comparison = comparison_in(gathered.question)
-    known = {term for page in gathered.pages for term in page.closeness | page.in_title}
-    return bool(comparison and comparison.is_explicit and not known.issuperset(comparison.terms))
-
-
-def each_side_first(gathered: Gathered, matches: list[Match]) -> list[Match]:
+def each_side_first(ranking: Ranking) -> Ranking:
+    """The match is weak if a side is missing, or if the two only happen to share a passage."""
+    gathered, matches = ranking.gathered, ranking.best_first
     comparison = comparison_in(gathered.question)
     if not (comparison and matches):
-        return matches
+        return ranking
     query, best = Query(gathered.question), matches[0].candidate
     sides = comparison.terms, comparison.terms[::-1]
 
+    def named_in(text: str) -> set[int]:
+        return {term for term, value in closeness_in(query, text).items() if value >= PART_OF_NAME}
+
     def named_above(candidate: Candidate) -> set[int]:
-        page, labels = gathered.pages[candidate.page], gathered.passage(candidate).labels
-        heading = closeness_in(query, " ".join(page.cut.text[slice(*each.span)] for each in labels[-1:]))
-        return {term for term, value in (*page.in_title.items(), *heading.items()) if value >= PART_OF_NAME}
+        page, passage = gathered.pages[candidate.page], gathered.passage(candidate)
+        spans = [*(label.span for label in passage.labels[-1:]), *passage.frame]
+        return named_in(" ".join([page.document.title, *(page.cut.text[start:end] for start, end in spans)]))
 
     def is_about(candidate: Candidate, term: int, rival: int) -> bool:
         above = named_above(candidate)
         return candidate.closeness.get(term, 0) >= PART_OF_NAME or (term in above and rival not in above)
 
-    # A page on one of them mentions the other in passing. What each is says more.
-    openings = [_opening_of_its_page(gathered, term, rival) for term, rival in sides]
-    if comparison.is_general and all(openings) and not named_above(best).issuperset(comparison.terms):
-        return [*(Match(each, 1) for each in openings if each), *matches]
+    def compares(candidate: Candidate) -> bool:
+        beside = (
+            named_in(found[0]) for found in _SIDE_BY_SIDE.finditer(without_markup(gathered.text(candidate)))
+        )
+        return any(named.issuperset(comparison.terms) for named in (named_above(candidate), *beside))
+
+    if comparison.is_general and not any(compares(each.candidate) for each in matches[:_LEADING]):
+        # A page on one of them mentions the other in passing. What each is says more.
+        openings = [
+            _opening_of_its_page(gathered, *side) or _its_section(matches, named_above, *side)
+            for side in sides
+        ]
+        if all(openings):
+            return ranking._replace(best_first=[*(Match(each, 1) for each in openings if each), *matches])
+        ranking = ranking._replace(confident=False)
     in_order = [*(match.candidate for match in matches), *gathered.candidates]
     missing = [side for side in sides if not is_about(best, *side)]
-    found = (next((each for each in in_order if is_about(each, *side)), None) for side in missing)
-    return [matches[0], *(Match(each, 1) for each in found if each), *matches[1:]]
+    found = [next((each for each in in_order if is_about(each, *side)), None) for side in missing]
+    return ranking._replace(
+        best_first=[matches[0], *(Match(each, 1) for each in found if each), *matches[1:]],
+        confident=ranking.confident and (all(found) or not comparison.is_explicit),
+    )
+
+
+def _its_section(
+    matches: Sequence[Match], named_above: Callable[[Candidate], set[int]], term: int, rival: int
+) -> Candidate | None:
+    strong = (match.candidate for match in matches if match.strength >= 0)
+    return next((each for each in strong if named_above(each) & {term, rival} == {term}), None)
 
 
 def _opening_of_its_page(gathered: Gathered, term: int, rival: int) -> Candidate | None:
