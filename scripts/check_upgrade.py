@@ -216,19 +216,19 @@ def command_breaks(old: Revision, new: Revision, web: Web) -> Iterator[str]:
         ("fetch", "https://denied.test/"),
         ("history", "show", "1", "--trace"),
         ("history", "show", "99"),
-        ("doctor", "--offline"),
     ]
     plain = [
         *(("rules", "check", each) for each in (web.page, "denied.test")),
         *(("config", action) for action in ("path", "init")),
         ("rules", "list"),
+        ("doctor", "--offline"),
         ("history", "export", "1"),
         ("history", "delete", "2"),
         *(("library", action, web.page) for action in ("add", "remove")),
         ("--version",),
     ]
     # Each release has its own entries in the cache, so both start with it empty.
-    first = [("cache", "info", "--json"), ("cache", "clear")]
+    first = [("cache", "info"), ("cache", "clear")]
     for command in [*first, *((*each, "--json") for each in with_json), *plain]:
         shapes = []
         for revision in (old, new):

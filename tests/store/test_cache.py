@@ -93,6 +93,15 @@ def test_info_and_clear(webtui, site):
     assert "0 URLs," in webtui("cache", "info").out
 
 
+def test_it_is_read_when_nothing_can_be_written(webtui, site):
+    def no_file_can_grow():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    webtui("fetch", site.serve("/", PAGE))
+    assert "1 URL," in run_process("cache", "info", preexec_fn=no_file_can_grow).out
+    assert "50 seats" in run_process("fetch", site.url(), "--offline", preexec_fn=no_file_can_grow).out
+
+
 def test_clear_works_when_nothing_can_be_written(webtui, site, home):
     webtui("fetch", site.serve("/", PAGE))
     done = run_process("cache", "clear", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))

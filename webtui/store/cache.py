@@ -3,18 +3,29 @@
 import sqlite3
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from webtui import __version__
 from webtui.core.errors import StorageError
 from webtui.core.page import Document
-from webtui.store.sqlite import connect, is_damage, is_locked, unusable, use_wal, writing
+from webtui.store.sqlite import (
+    connect,
+    connect_without_room,
+    is_damage,
+    is_locked,
+    is_unwritable,
+    unusable,
+    use_wal,
+    writing,
+)
 
 Result = TypeVar("Result")
 _FORMAT = 2  # goes up when a stored hop would be misread
+_WAIT_SECONDS = 3
 _ROW_OVERHEAD_BYTES = 600
 _JOURNAL_INDEX_BYTES = 32_768
 _SCHEMA = """
@@ -78,7 +89,7 @@ class Cache:
 
     def get(self, address: str) -> Hop | None:
         query = "SELECT hop FROM hops WHERE key = ?"
-        row = self._with_db(lambda db: db.execute(query, (_key(address),)).fetchone())
+        row = self._row(query, _key(address))
         try:
             return msgspec.msgpack.decode(row[0], type=Hop) if row else None
         except (ValueError, TypeError):  # a damaged row is a miss, and the next write replaces it
@@ -96,7 +107,12 @@ class Cache:
                     "REPLACE INTO hops VALUES (?, ?, ?, ?)", (_key(address), hop.fetched_at, size, data)
                 )
                 self._trim(db)
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the journal would come on top of the cap
+            # Or the journal would come on top of the cap. Waiting here for a reader would lock out every
+            # other writer meanwhile, so it is left to the next write.
+            db.executescript(
+                "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); "
+                f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}"
+            )
 
         return self._with_db(store)
 
@@ -108,11 +124,11 @@ class Cache:
 
     def pause_end(self, name: str) -> float:
         query = "SELECT coalesce(max(ends_at), 0) FROM pauses WHERE name = ?"
-        return float(self._with_db(lambda db: db.execute(query, (name,)).fetchone()[0]))
+        return float(self._row(query, name)[0])
 
     def info(self) -> CacheInfo:
         query = "SELECT count(*), coalesce(sum(size), 0) FROM hops"
-        return CacheInfo(*self._with_db(lambda db: db.execute(query).fetchone()))
+        return CacheInfo(*self._row(query))
 
     def clear(self) -> None:
         try:
@@ -143,6 +159,15 @@ class Cache:
         while db.execute(used).fetchone()[0] > room and db.execute(oldest).rowcount:
             pass
 
+    def _row(self, query: str, *values: str) -> Any:
+        try:
+            return self._with_db(lambda db: db.execute(query, values).fetchone())
+        except StorageError as error:
+            if isinstance(error.__cause__, Exception) and is_unwritable(error.__cause__):
+                with suppress(sqlite3.Error, OSError), closing(connect_without_room(self.path, 0)) as db:
+                    return db.execute(query, values).fetchone()
+            raise
+
     def _with_db(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         with self._lock:
             try:
@@ -162,7 +187,7 @@ class Cache:
         if self._db and not self.path.exists():  # another process cleared it, and wants the space back
             self._disconnect()
         if self._db is None:
-            self._db = connect(self.path, wait_seconds=3)
+            self._db = connect(self.path, _WAIT_SECONDS)
             self._db.execute("PRAGMA synchronous = OFF")  # a cache is not worth waiting for the disk
             if not self.path.stat().st_size:
                 self._db.execute("PRAGMA auto_vacuum = FULL")  # the file shrinks as hops are dropped

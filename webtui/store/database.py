@@ -11,7 +11,16 @@ import msgspec
 
 from webtui.core.errors import StorageError
 from webtui.store.migrations import MIGRATIONS
-from webtui.store.sqlite import connect, is_damage, is_locked, is_unwritable, unusable, use_wal, writing
+from webtui.store.sqlite import (
+    connect,
+    connect_without_room,
+    is_damage,
+    is_locked,
+    is_unwritable,
+    unusable,
+    use_wal,
+    writing,
+)
 
 WAIT_SECONDS = 10
 _SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
@@ -122,11 +131,7 @@ class Store:
         except sqlite3.OperationalError as error:
             if not is_unwritable(error):
                 raise
-        # Sharing the file with other processes needs room on the disk, even to read it.
-        if self.bytes_on_disk() > self.path.stat().st_size:  # part of it is still in the log
-            return self._unshared(connect(self.path, WAIT_SECONDS))
-        as_it_is = f"{self.path.absolute().as_uri()}?immutable=1"
-        return self._unshared(sqlite3.connect(as_it_is, uri=True, isolation_level=None))
+        return self._unshared(connect_without_room(self.path, WAIT_SECONDS))
 
     def _write_in_place(self, work: Callable[[sqlite3.Connection], object]) -> None:
         """With no room for a log, the changes wait in memory, and overwrite the file in one go.

@@ -19,6 +19,16 @@ def connect(path: Path, wait_seconds: float) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
 
 
+def connect_without_room(path: Path, wait_seconds: float) -> sqlite3.Connection:
+    """For one read on a full disk, where there is no room for the side files that share a database."""
+    log = Path(f"{path}-wal")
+    if not log.exists() or not log.stat().st_size:
+        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True, isolation_level=None)
+    db = connect(path, wait_seconds)  # part of it is still in the log
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return db
+
+
 def use_wal(db: sqlite3.Connection) -> None:
     # This pragma does not wait for a lock, so processes that create the file together take turns.
     for patience in reversed(range(100)):
