@@ -32,6 +32,8 @@ TAGS = [
     *("table", "tr", "td", "th colspan=3", "td rowspan=2", "nav", "main", "article", "section id=s", "form"),
     *("b", "i", "del", "code", "sup", "br", "span hidden", "button", "math", "svg", "noscript", "x-y"),
     *("a href=/x", "a href=#y", "a href=javascript:z", "img alt=a src=/i", "frameset", "template"),
+    *("template shadowrootmode=open", "slot", "mfrac", "sub", "rt", "span class=sidenote", "div role=row"),
+    *("div class=tabs", "span class=katex", "span class=lineno", "input type=checkbox", "figcaption"),
 ]
 WORDS = [
     *'*_`~#|\\[]()!<>&-+=:."',

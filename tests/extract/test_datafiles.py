@@ -31,6 +31,12 @@ def test_title_above_the_header_and_a_long_row() -> None:
     )
 
 
+@pytest.mark.parametrize("above", ["", "Place,Figures,\n", "Exported,2020\n"])
+def test_header_is_the_first_row_to_name_the_last_column(above: str) -> None:
+    document = to_document(f"{above},size,age\na,1,2\nb,3,4\n".encode(), "text/csv", "")
+    assert "|  | size | age |\n| --- | --- | --- |\n| a | 1 | 2 |" in document.readable.markdown
+
+
 def test_notebook_reads_as_prose_and_code() -> None:
     outputs = [{"data": {"image/png": "AAAA", "text/plain": ["412"]}}, {"ename": "KeyError", "evalue": "x"}]
     cells = [

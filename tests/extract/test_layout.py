@@ -83,6 +83,7 @@ def test_icons_in_cells_say_yes_or_no(no: str, yes: str, cells: str) -> None:
     ("html", "markdown"),
     [
         ("<ul><li><input type=checkbox checked disabled> a<li><input type=checkbox> b", "- [x] a\n- [ ] b"),
+        ("<ul><li><svg aria-label=Absent></svg> SSO<li><i title=Wifi></i> Wifi", "- Absent SSO\n- Wifi"),
         ("<ul><li><div><i class='bi bi-x'></i></div><div>SSO</div>", "- ✗ SSO"),
         ("<p><i class='fa fa-rocket'></i> Fast <i class=material-icons>home</i>", "Fast"),
         ("<span style='text-decoration: line-through'>$20</span>$10", "~~$20~~ $10"),

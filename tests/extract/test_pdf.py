@@ -86,6 +86,7 @@ def test_rows_of_a_table_stay_rows() -> None:
         ("pages 10-\n12 of", "10-12"),
         ("the Navier-\nStokes law", "Navier-Stokes"),
         ("we re-sign it and re-\nsign it", "and re-sign"),
+        ("call Fc-\nConfigParse", "FcConfigParse"),
         ("a mea-\nsured dose", "measured"),
         ("a data-\nbase, or any database", "a database"),
     ],

@@ -31,9 +31,7 @@ def csv_markdown(text: str) -> str | None:
             cells for row in _rows(text, delimiter) if any(cells := [escape(one_line(cell)) for cell in row])
         )
         opening = list(islice(rows, _SAMPLE_ROWS))
-        # A spreadsheet pads its title to the table's width, so the header is the first row with more in it.
-        filled = [sum(map(bool, row)) for row in opening]
-        start = next((index for index, count in enumerate(filled) if count * 2 > max(filled)), None)
+        start = _header_index(opening)
         if width < 2 or start is None:
             return None
         lines = [table_row(row) for row in chain(opening[start + 1 :], rows)]
@@ -44,6 +42,17 @@ def csv_markdown(text: str) -> str | None:
     titles = [paragraph(" ".join(filter(None, row))) + "\n" for row in opening[:start]]
     header = opening[start] + [""] * (width - len(opening[start]))
     return "\n".join([*titles, table_row(header), table_row(["---"] * width), *lines, ""])
+
+
+def _header_index(rows: list[list[str]]) -> int | None:
+    """A title, or a name for a group of columns, fills fewer cells and stops short of the last column."""
+    filled = [[column for column, cell in enumerate(row) if cell] for row in rows]
+    if not filled:
+        return None
+    [(last_column, _)] = Counter(columns[-1] for columns in filled).most_common(1)
+    most = max(map(len, filled))
+    headers = (index for index, own in enumerate(filled) if own[-1] >= last_column and len(own) * 2 > most)
+    return next(headers, None)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

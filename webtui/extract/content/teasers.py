@@ -13,6 +13,7 @@ _MIN_STORY = 150
 _MAX_TEASER = 600
 _MIN_HEADLINE = 15
 _BODY_SHARE = 0.7
+_MAX_TITLES = 50  # each costs a pass over the page
 _MIN_GROUP = 3
 _MAX_TEASER_BLOCKS = 12
 
@@ -26,16 +27,20 @@ def drop_teasers(page: FlatPage, keep: list[bool]) -> None:
     for card in cards:
         card.clear(own)
     first_card = min((card.start for card in cards), default=len(keep))
-    read = 0
+    read = titles = 0
     for index, block in compress(enumerate(page.blocks), keep):
         if read >= _MIN_STORY and 0 < block.size <= _MAX_TITLE and _may_be_title(block):
             title = block.wording
             if phrases.OTHER_PAGES.fullmatch(title):
+                titles += 1
                 # On a listing, such a title is over the entries themselves, or over more of them.
                 if page.genre != "other" or (index <= first_card and not phrases.ENTRIES.match(title)):
                     _others_under(page, index, own).clear(keep)
             elif page.genre == "product" and block.level and phrases.REVIEWS.fullmatch(title):
+                titles += 1
                 _section(page, index).clear(keep)
+            if titles > _MAX_TITLES:
+                break
         if own[index] and read < _MIN_STORY:
             read += block.prose
     if page.genre == "product":

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from webtui.extract.flat import Box, FlatPage, Tally, class_words, names
 
 _WHO = names("author username user name creator poster by")
-_STANDING = names("accepted solution solved score")
+_STANDING = names("accepted solution solved score votecell")
 _PROFILE_LINK = re.compile(
     r"\]\([^()]*(?:/(?:u|users?|members?|profiles?|people)[/.]|[?&]u(?:id)?=|memberlist)"
 )

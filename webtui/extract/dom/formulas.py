@@ -97,7 +97,7 @@ def _typeset(node: LexborNode, attributes: Attributes) -> str | None:
                 return _from_katex(inner, 0)
     if node.tag == "mjx-container":
         return _spelled(node, 0).strip() or attributes.get("aria-label")
-    return _bare(node.text()) if node.tag in TAGS else None
+    return _bare(node.text())
 
 
 def _from_markup(markup: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 from selectolax.lexbor import LexborNode
 
 from webtui.core.text import one_line
-from webtui.extract.dom.elements import Attributes, opening_nodes, opening_text
+from webtui.extract.dom.elements import Attributes, ancestors, opening_nodes, opening_text
 from webtui.extract.flat import class_words, names
 
 YES, NO = "✓", "✗"
@@ -32,6 +32,18 @@ def label(node: LexborNode) -> str:
             if name := one_line(name or (inner.text() if inner.tag == "title" else "")):
                 return name if len(name) <= _MAX_LABEL else ""
     return ""
+
+
+def is_also_written(icon: LexborNode, name: str) -> bool:
+    """Whether the text beside the icon says the same."""
+    for around in ancestors(icon, 2):
+        for inner in opening_nodes(around, 20):
+            parent = inner.parent
+            if name in (inner.text_content or "") and parent is not None and parent.tag != "title":
+                return True
+        if around.tag in ("li", "dd"):
+            break
+    return False
 
 
 def mark(node: LexborNode, in_list: bool) -> str:

@@ -185,6 +185,8 @@ class Line:
         if not self.style.link and not self.is_title:
             in_list = self.place != "text"
             name = icons.label(node) if in_list else ""
+            if name and self.place == "item" and icons.is_also_written(node, name):
+                return False
             self._say(name or icons.mark(node, in_list))
         return False
 

@@ -46,9 +46,10 @@ def _is_shadow_root(template: LexborNode) -> bool:
 def _attach(template: LexborNode) -> list[LexborNode]:
     """Show a shadow root in its host, with the host's children in its slots. Returns the roots inside it."""
     host = template.parent
-    if host is None:
+    fragments = template.template_fragments()  # there is none inside <svg> or <math>
+    if host is None or not fragments:
         return []
-    root = template.template_fragments()[0]
+    root = fragments[0]
     nested = root.css(_SHADOW_ROOTS)
     assigned = defaultdict(list)
     for child in host.iter(include_text=True):

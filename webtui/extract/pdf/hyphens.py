@@ -9,6 +9,7 @@ BREAK = "\ufffe"
 
 _WORD = re.compile(r"[\w-]+")
 _BROKEN = re.compile(rf"(?<![\w-])([\w-]*){BREAK}([\w-]*)")
+_CAMEL_CASE = re.compile("[a-z][A-Z]")
 _FIRST_PARTS = names(
     """self well non cross half long short high low full first second third fourth two three four five six
     seven eight nine twenty thirty forty fifty sixty seventy eighty ninety single double real open large small
@@ -52,10 +53,10 @@ class Hyphens:
         return joined.replace(BREAK, "")
 
     def _is_own(self, first: str, second: str) -> bool:
-        if not (first[-1:].isalpha() and second[:1].isalpha()) or (
-            second[0].isupper() and not first.isupper()
-        ):
+        if not (first[-1:].isalpha() and second[:1].isalpha()):
             return True
+        if second[0].isupper() and not first.isupper():  # two names, or one name in a program
+            return not (_CAMEL_CASE.search(f"{first} {second}") or (first + second).lower() in self._words)
         is_acronym = first.isupper() and len(first) > 1 and second.islower()
         first, second, words = first.lower(), second.lower(), self._words
         if f"{first}-{second}" in words or is_acronym:
