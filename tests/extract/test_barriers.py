@@ -45,6 +45,7 @@ EXPLANATION = "<p>Sites do this to keep automated traffic away, and people find 
             "cookie",
         ),
         (f"<nav><a href=/>Home</a></nav>{BANNER}<footer>© Acme</footer>", "cookie"),
+        (f"<section id=main></section><form><input type=password></form>{SCRIPT}", "needs JavaScript"),
         ("", "no text"),
         ("<html><body> <div></div> </body></html>", "no text"),
     ],

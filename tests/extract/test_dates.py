@@ -77,6 +77,10 @@ def test_no_date_is_guessed(parts: dict[str, str]) -> None:
     assert dates(**parts) == (None, None)
 
 
+def test_long_page_keeps_its_date() -> None:
+    assert read(f"<meta name=date content={DAY}>" + "<p>Text" * 20_001).published == DAY
+
+
 def test_date_in_front_matter() -> None:
     document = to_document(b"---\ndate: '2014-03-09'\nlastmod: 2020-05-23\n---\nText", "text/markdown", "")
     assert (document.published, document.updated) == (DAY, "2020-05-23")

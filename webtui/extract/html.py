@@ -11,7 +11,7 @@ from webtui.core.page import Document
 from webtui.extract.content.choice import main_content
 from webtui.extract.content.genres import genre_of
 from webtui.extract.dates.stated import stated_dates
-from webtui.extract.dom.tree import parse
+from webtui.extract.dom.tree import metadata_only, parse
 from webtui.extract.dom.walker import flatten
 from webtui.extract.flat import FlatPage, TextBlock
 from webtui.extract.stubs.barriers import check_readable, is_placeholder, needs_javascript
@@ -22,6 +22,7 @@ from webtui.extract.writer import write
 
 _SMALL_SHARE = 1 / 3
 _WORTH_MENTIONING = 1000
+_LONG = 20_000  # blocks
 _THIN = 600
 _MIN_PAYLOAD = 200
 
@@ -46,15 +47,15 @@ class _Conversion(NamedTuple):
 
 
 def main_markdown(html: str, url: str) -> str:
-    conversion = _convert(parse(html), url)
+    conversion = _convert(*_read(html, url))
     markdown, _ = write(conversion.page, conversion.chosen or _everything(conversion.page))
     return markdown
 
 
 def html_document(html: str, url: str, media_type: str) -> Document:
     """The main content, with the whole page beside it. Raises `Unreadable` for a barrier."""
-    tree = parse(html)
-    conversion = _convert(tree, url)
+    tree, page = _read(html, url)
+    conversion = _convert(tree, page)
     page, chosen, main = conversion.page, conversion.chosen, conversion.main
     check_readable(tree, html, page, main)
     if conversion.lacks_its_text:
@@ -65,7 +66,6 @@ def html_document(html: str, url: str, media_type: str) -> Document:
     if following := next_page(tree, page):
         notes.append(f"there is more on the next page, which was not read: {following}")
     published, updated = stated_dates(tree, page, chosen)
-    del tree  # it takes more memory than all that follows
 
     # Where the frame is the point of the page, its address is a link to follow.
     links = "".join(f"\n{link(frame.title or 'Frame', frame.url)}\n" for frame in frames if is_thin)
@@ -80,17 +80,19 @@ def html_document(html: str, url: str, media_type: str) -> Document:
     return replace(whole, markdown=markdown + links, anchors=anchors, whole=whole, notes=tuple(notes))
 
 
-def _convert(tree: LexborHTMLParser, url: str) -> _Conversion:
-    conversion = _as_shown(tree, url)
+def _read(html: str, url: str) -> tuple[LexborHTMLParser, FlatPage]:
+    tree = parse(html)
+    page = flatten(tree, url)
+    page.genre = genre_of(tree, page)
+    # A long page is no stub, and its tree takes more memory than all that follows.
+    return metadata_only(tree) if len(page.blocks) > _LONG else tree, page
+
+
+def _convert(tree: LexborHTMLParser, page: FlatPage) -> _Conversion:
+    conversion = _Conversion(page, main_content(page))
     if not conversion.is_thin:
         return conversion
     return _with_payload(conversion, unshown_payload(tree, conversion.page))
-
-
-def _as_shown(tree: LexborHTMLParser, url: str) -> _Conversion:
-    page = flatten(tree, url)
-    page.genre = genre_of(tree, page)
-    return _Conversion(page, main_content(page))
 
 
 def _with_payload(shown: _Conversion, payload: Payload) -> _Conversion:

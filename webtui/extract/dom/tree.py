@@ -34,6 +34,12 @@ def parse(html: str) -> LexborHTMLParser:
     return tree
 
 
+def metadata_only(tree: LexborHTMLParser) -> LexborHTMLParser:
+    """What the page says about itself, as a tree that takes little memory."""
+    nodes = tree.css("head meta, base, [rel~=next], script[type='application/ld+json']")
+    return LexborHTMLParser("".join(node.html or "" for node in nodes))
+
+
 def base_of(tree: LexborHTMLParser, url: str) -> Base:
     declared = tree.head.css_first("base[href]") if tree.head else None
     return Base((declared and Base(url).absolute(declared.attributes["href"] or "")) or url)

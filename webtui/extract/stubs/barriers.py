@@ -115,7 +115,10 @@ def _is_login_wall(tree: LexborHTMLParser, page: FlatPage, main: list[TextBlock]
         is_bare_form = not any(map(_is_sentence, main)) and not tree.css_first(
             "header form, nav form, aside form"
         )
-        is_bare_form &= not page.blocks or any(box.tag == "form" for box in page.boxes)
+        # An app may keep an unseen form for password managers.
+        is_bare_form &= any(box.tag == "form" for box in page.boxes) or not (
+            page.blocks or tree.css_first(_APP_ELEMENTS)
+        )
         is_bare_form |= any(re.search(r"\bpassword\W*$", block.text, re.IGNORECASE) for block in main)
         if any(map(phrases.LOGIN_TITLE.search, titles)) or (is_bare_form and _says_little(main)):
             return True
