@@ -133,7 +133,7 @@ def linked_share(markdown: str) -> float:
 
 
 def _tally(query: Query, markdown: str) -> _Tally:
-    text = without_link_targets(markdown)
+    text = without_link_targets(markdown).replace("--\\[no-\\]", "--")  # how manuals write a switch
     words = WORD.findall(text)
     tally = _Tally({}, {}, {}, len(words), len(text))
     last_seen: dict[int, tuple[int, float]] = {}

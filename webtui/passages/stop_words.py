@@ -53,6 +53,6 @@ LIGHT_WORDS = """
     keeps kind know let lets like little look lot lots made make makes making many may maybe might more most
     must need needs never no nobody not nothing now off ok okay once one ones only other others out over own
     possible put quite rather right said same saw say says see seen set several shall someone somehow still
-    stuff such sure take takes thing things think through try trying turn two up use used using way ways
-    well while without work works yet
+    stuff such sure take takes thing things think through try trying turn two up use used using versus
+    vs way ways well while without work works yet
     """

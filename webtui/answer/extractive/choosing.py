@@ -81,6 +81,8 @@ def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
         for depth in range(len(labels), -1, -1) if strength >= 0.5 else ():
             heading = outlines.title(page.cut, labels[depth - 1]) if depth else page.document.title
             named = found_in(heading)
+            if depth and promises_items(heading):  # "Tips" is about what its page is about
+                named |= found_in(page.document.title)
             if len(named) < _MOST_OF_QUESTION * len(topic) or not named:
                 continue
             # A passage that leads for a word which the heading lacks answers a narrower question.

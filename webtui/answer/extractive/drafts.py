@@ -20,6 +20,8 @@ from webtui.passages.ranking import closeness_in, coverage
 
 _NEARBY = 3
 """Passages of one section that are at most this many apart are shown as one excerpt."""
+_FIRST_SIGHT = 750
+"""About how many characters a person reads first."""
 _ROWS_FOR_EACH_SHOWN = 8
 _ROW = re.compile(".+")
 
@@ -67,12 +69,18 @@ class Writer:
         passages = page.cut.passages
         if passages[pick.position].start < page.replies_start:
             return False
+        above = 0
         for draft in self.drafts:
             is_near = draft.page == pick.page and abs(pick.position - draft.position) <= _NEARBY
             is_plain = not (pick.shape or draft.shape.items or draft.shape.outline)
             if is_near and is_plain and passages[pick.position].labels == draft.shape.passage.labels:
+                # A weaker passage must not push a better one out of first sight.
+                start = above + len(draft.text) * (pick.position > draft.position)
+                if start < _FIRST_SIGHT and (pick.position < draft.position or draft is not self.drafts[-1]):
+                    room = min(room, _FIRST_SIGHT - sum(len(each.text) for each in self.drafts))
                 plain = (shape for shape in self._forms(pick) if not (shape.items or shape.outline))
                 return any(self._widen(draft, shape.spans, room) for shape in plain)
+            above += len(draft.text)
         return False
 
     def _widen(self, draft: Draft, spans: Sequence[Span], room: int) -> bool:

@@ -37,7 +37,7 @@ def label_line(
         return _line(source, [site, *(shorten(each, _SECTION_LIMIT) for each in headings[-1:])])
     facts = []
     if document and (document.updated or document.published):
-        facts.append(f"updated {document.updated}" if document.updated else str(document.published))
+        facts.append(f"updated {document.updated[:4]}" if document.updated else str(document.published))
     if is_outdated:
         facts.append("outdated")
     if document and document.via == "tavily":

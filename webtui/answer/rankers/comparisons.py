@@ -9,7 +9,7 @@ from webtui.core.markdown import without_markup
 from webtui.passages.copies import tokens
 from webtui.passages.forums import is_prose
 from webtui.passages.gathering import Gathered
-from webtui.passages.query import PART_OF_NAME, Query
+from webtui.passages.query import PART_OF_NAME, SAME, Query
 from webtui.passages.ranking import Candidate, closeness_in
 from webtui.passages.words import query_words
 
@@ -73,7 +73,7 @@ def each_side_first(ranking: Ranking) -> Ranking:
     sides = comparison.terms, comparison.terms[::-1]
 
     def named_in(text: str) -> set[int]:
-        return {term for term, value in closeness_in(query, text).items() if value >= PART_OF_NAME}
+        return {term for term, value in closeness_in(query, text).items() if value == SAME}
 
     def named_above(candidate: Candidate) -> set[int]:
         page, passage = gathered.pages[candidate.page], gathered.passage(candidate)
