@@ -86,6 +86,8 @@ LAYOUTS = {
     "code alone": f"<div><code>{CODE}</code></div>",
     "breaks": "<div class=w3-code>\n" + each("{h}", "<br>\n") + "\n</div>",
     "code with breaks": "<p><code>" + each("{h}", "<br>\n") + "</code></p>",
+    "text area": f"<textarea class=code readonly>{CODE}</textarea>",
+    "numbered divs": "<div class=code>" + each("<div><span>{n}</span><code>{h}<br></code></div>") + "</div>",
     "title bar": f"<pre><div><div>Title</div><div><code>{CODE}</code></div></div></pre>",
     "copy label": f"<div><span>Copy</span></div><pre>{CODE}</pre>",
 }
@@ -102,6 +104,7 @@ def test_every_layout_gives_the_same_code(layout: str) -> None:
         ("<span class=mi>1</span>,a\n<span class=mi>2</span>,b", "1,a\n2,b"),
         ("<span style='color:#f00'>1</span> a\n<span style='color:#f00'>2</span> b", "1 a\n2 b"),
         ("<b>10</b> PRINT\n<b>20</b> END", "10 PRINT\n20 END"),
+        ("10<sup>6</sup>", "10^6"),
         ("<code>1\n2\n3</code>", "1\n2\n3"),
         ("<code class=line-numbers>42</code>", "42"),
         ("<span style='user-select:none'>$ </span>ls", "$ ls"),

@@ -37,9 +37,10 @@ def test_text_in_a_payload_is_read(html: str) -> None:
         with_data("<h1>Bericht</h1><p>Artikel wird geladen…</p>", {"x": 1}),
         with_data("<h1>Report</h1><p class=spinner>Hetkinen</p>", {"x": 1}),
         with_data("<h1>Report</h1>", {"blocks": [{"text": STORY}, {"text": STORY + "More."}]}),
+        with_data(f"<h1>Report</h1><p>{SENTENCE}</p><p>Loading article...</p>", {}),
         "<noscript>Ota JavaScript käyttöön.</noscript><script></script>",
     ],
-    ids=["empty", "german", "finnish", "in pieces", "noscript"],
+    ids=["empty", "german", "finnish", "in pieces", "after a summary", "noscript"],
 )
 def test_stub_without_usable_text_needs_javascript(html: str) -> None:
     with pytest.raises(NeedsJavaScript):
@@ -51,6 +52,11 @@ def test_short_page_is_not_replaced_by_other_data() -> None:
         with_data("<p>We open at nine.</p>", {"i18n": {"text": STORY}, "related": {"body": STORY}})
     )
     assert (document.markdown, document.notes) == ("We open at nine.\n", ())
+
+
+def test_short_page_with_a_loading_widget_is_read_with_a_note() -> None:
+    document = read(with_data("<p>We open at nine.</p><p>Loading map...</p>", {}))
+    assert "placeholder" in document.notes[0]
 
 
 def test_text_for_subscribers_is_not_taken_from_the_data() -> None:

@@ -14,6 +14,7 @@ from webtui.extract.dates.stated import stated_dates
 from webtui.extract.dom.tree import metadata_only, parse
 from webtui.extract.dom.walker import flatten
 from webtui.extract.flat import FlatPage, TextBlock
+from webtui.extract.stubs import phrases
 from webtui.extract.stubs.barriers import check_readable, is_placeholder, needs_javascript
 from webtui.extract.stubs.continuations import next_page, unread_frames
 from webtui.extract.stubs.payloads import Payload, unshown_payload
@@ -99,8 +100,12 @@ def _with_payload(shown: _Conversion, payload: Payload) -> _Conversion:
     """A thin page may carry its text as data for a script."""
     if payload.is_paywalled:
         return shown._replace(notes=("the page says that its full text is for subscribers",))
-    is_waiting = any(map(is_placeholder, shown.main))
-    if not payload.size or (not is_waiting and payload.size < max(_MIN_PAYLOAD, 2 * shown.prose)):
+    placeholders = [block.text for block in shown.main if not block.level and is_placeholder(block)]
+    is_waiting = bool(placeholders)
+    if not payload.size and is_waiting:
+        note = "part of the page is only a placeholder, which its scripts would fill"
+        return shown._replace(notes=(note,), lacks_its_text=any(map(phrases.OWN_TEXT.search, placeholders)))
+    if not is_waiting and payload.size < max(_MIN_PAYLOAD, 2 * shown.prose):
         return shown
     if payload.body:
         heading = "" if "<h1" in payload.body else _first_heading(shown.main) or shown.page.title
@@ -108,8 +113,9 @@ def _with_payload(shown: _Conversion, payload: Payload) -> _Conversion:
         page.title = shown.page.title
         # The page's own sentences stay, since the data may be only one part of it.
         known = {block.text for block in page.blocks}
-        own = [block for block in shown.main if block.prose and block.text not in known]
-        page.blocks += own
+        known.update(placeholders)
+        own = [block for block in shown.main if not block.level and block.linked < block.size]
+        page.blocks += [block for block in own if block.text not in known]
         return _Conversion(page, _everything(page), ("the text was read from data in the page's scripts",))
     if is_waiting or not shown.prose:
         return shown._replace(lacks_its_text=True)

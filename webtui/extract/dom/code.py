@@ -6,12 +6,13 @@ from itertools import pairwise
 from selectolax.lexbor import LexborNode
 
 from webtui.core.text import clean
-from webtui.extract.dom import elements
+from webtui.extract.dom import elements, scripts
 from webtui.extract.dom.elements import NEVER_TEXT, Attributes, children, classes_of
+from webtui.extract.dom.formulas import grouped
 from webtui.extract.dom.looks import ORDINARY, Look, Looks
 from webtui.extract.flat import names
 
-_NOT_CODE = NEVER_TEXT | names("button script svg iframe object figcaption caption")
+_NOT_CODE = NEVER_TEXT | names("textarea button script svg iframe object figcaption caption")
 _BLOCKS = names("div p pre table ol ul")
 _ROWS = names("li tr")
 _STRUCTURE = names("table tbody thead tr ol ul")
@@ -26,7 +27,7 @@ _SOURCE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
 def read_code(holder: LexborNode, look: Look, looks: Looks) -> tuple[str, list[str]]:
     """The code without its line numbers, and the ids in it."""
     keeps_spaces = (
-        holder.tag in ("pre", "xmp", "listing")
+        holder.tag in ("pre", "xmp", "listing", "textarea")
         or not look.isdisjoint(("preformatted", "keeps breaks"))
         or not any(inner.tag in ("br", "div", "tr", "li") for inner in elements.inner_nodes(holder))
     )
@@ -82,6 +83,9 @@ class _Layout:
                 self._text(node, node.text_content or "")
             elif tag == "span" and self._is_token(node.attributes):
                 pending += reversed(list(node.iter(include_text=True)))
+            elif tag in ("sup", "sub") and self._parts and self._parts[-1][-1].isalnum():
+                script = scripts.script_text(node)
+                self._write(("^" if tag == "sup" else "_") + grouped(script) if script else "")
             elif tag == "br":
                 self._write("\n")
             elif tag not in _NOT_CODE and self._is_shown(node, tag, attributes := node.attributes):

@@ -48,6 +48,10 @@ _CODE_TRAITS: Look = frozenset({"listing", "code", "preformatted", "monospace"})
 
 def read_as(node: LexborNode, tag: str, attributes: Attributes, look: Look, looks: Looks) -> str:
     role = attributes.get("role")
+    if tag == "textarea":
+        # An editor or a highlighter keeps a hidden or plain copy of the code that it shows.
+        is_copy = "hidden" in look or "plain" in (attributes.get("class") or "")
+        return "pre" if not is_copy and not look.isdisjoint(("code", "monospace")) else NOTHING
     if not (look or role or tag == "table") and tag not in CODE_TAGS:
         return tag
     if "decoration" in look:

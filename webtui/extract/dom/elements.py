@@ -11,9 +11,7 @@ from webtui.extract.flat import STREAMED_ID, names
 Attributes = Mapping[str, str | None]
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-NEVER_TEXT = names(
-    "-comment audio canvas datalist noembed noframes rp select style template textarea title video"
-)
+NEVER_TEXT = names("-comment audio canvas datalist noembed noframes rp select style template title video")
 
 _FOLDED_CLASS = re.compile(
     r"accordion|collaps|spoiler|faq|answer|\btabs?(?:\b|_|content|pane)", re.IGNORECASE

@@ -41,7 +41,7 @@ def is_listing(node: LexborNode, tag: str, look: Look, looks: Looks) -> bool:
         return has_newline or "br" in tags or (is_code and is_block and bool(inside))
     lines = children(node, 2)
     has_lines = bool(lines) and all(is_line_element(line.attributes) for line in lines)
-    if has_lines and lines[0].tag == "div":
+    if (has_lines or _are_numbered(lines)) and lines[0].tag == "div":
         return True
     if tag not in CODE_TAGS:
         is_named = "monospace" in look or _CODE_CLASS.search(classes_of(node))
@@ -49,6 +49,12 @@ def is_listing(node: LexborNode, tag: str, look: Look, looks: Looks) -> bool:
     if "apart" in look or "div" in tags:
         return True
     return tag != "tt" and _stands_alone(node) and ("br" in tags or has_lines or has_newline)
+
+
+def _are_numbered(lines: list[LexborNode]) -> bool:
+    starts = [elements.opening_text(first, 3) for line in lines for first in children(line, 1)]
+    has_code = any(inner.tag == "code" for line in lines for inner in elements.opening_nodes(line, 8))
+    return starts == ["1", "2"] and has_code
 
 
 def _stands_alone(node: LexborNode) -> bool:

@@ -70,7 +70,8 @@ class Tabs:
                 if (tabs and child.tag != tabs[0].tag) or not self._is_tab(child, strip):
                     break
                 tabs.append(child)
-        if len(tabs) < 2 or not all(titles := [_name(tab) for tab in tabs]):
+        is_set = len(tabs) > 1 or strip.attributes.get("role") == "tablist"
+        if not (tabs and is_set) or not all(titles := [_name(tab) for tab in tabs]):
             return
         panels = [self._target(tab) for tab in tabs]
         if not any(panels):

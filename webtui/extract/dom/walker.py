@@ -19,7 +19,7 @@ from webtui.extract.dom.tree import base_of
 from webtui.extract.flat import Box, FlatPage, Frame, names
 from webtui.extract.syntax import Style
 
-_LOOK_CLOSER = names("table code samp tt button")
+_LOOK_CLOSER = names("table code samp tt button textarea")
 _FRAMES = names("iframe frame embed object")
 _TAB_ROLES = ("tab", "tablist", "tabpanel")
 _TELLING_ROLES = display.ROLES.union(_TAB_ROLES)

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from webtui.extract.flat import FlatPage, class_words, names
 
 _STATE = re.compile(r"\s*(?:window|self)\.__\w+\s*=\s*(\{.*\})\s*;?\s*", re.DOTALL)
-_BODY_WORDS = names("body content html markdown text paragraphs")
+_BODY_WORDS = names("body article story content html markdown text paragraphs")
 # Under these keys a framework keeps translations, other stories and notices.
 _ELSEWHERE = re.compile(
     r"i18n|locale|translation|messages|related|recommend|comment|review|cookie|consent|footer|nav|legal|faq",

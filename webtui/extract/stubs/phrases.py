@@ -59,6 +59,10 @@ LOADING = _any(
     r"ładowanie|wczytywanie|загрузка|завантаження|yükleniyor"
     r"|laddar|加载中|正在加载|載入中|読み込み中|로딩|불러오는 중",
 )
+# A placeholder for the text itself, and not for a map or the comments.
+OWN_TEXT = _any(
+    r"\b(?:article|content|page|post|story|document|artikel|inhalt|seite|contenu|artículo|contenido)\b"
+)
 
 _THING = r"(?:page|article|post|content|document|product|resource|story|url|file)"
 NOT_FOUND_TITLE = _any(
@@ -84,7 +88,7 @@ NOT_FOUND = _any(
     rf"^\W*(?:(?:sorry|oops|unfortunately|we.re sorry)\W+(?:but )?)?(?:the|this|that) (?:requested )?{_THING}"
     r"(?: (?:that )?you(?: are|.re| were|.ve| have)? (?:looking for|requested|tried to \w+))?"
     r" (?:(?:can.?t|cannot|could ?n.?t|could not) be found|does ?n.t exist|was not found|no longer exists)",
-    rf"^\W*(?:sorry\W+)?we (?:can.?t|cannot|could ?n.?t|could "
+    rf"^\W*(?:sorry\W+)?we (?:.{0, 30} but (?:we )?)?(?:can.?t|cannot|could ?n.?t|could "
     rf"not) (?:seem to )?find (?:the|this|that) {_THING}",
     r"^die (?:von ihnen )?(?:gesuchte|angeforderte|gewünschte) "
     r"seite .{0,30}nicht (?:gefunden|mehr|vorhanden)",
