@@ -31,6 +31,7 @@ EXPLANATION = "<p>Sites do this to keep automated traffic away, and people find 
         ("<h1>Hetkinen</h1><p>Odota.</p><script>window._cf_chl_opt={}</script>", "challenge"),
         ("<p>Ole hyvä ja jatka.</p><form><div class=h-captcha></div></form>", "challenge"),
         ("<title>Acme</title><form><p>Tunnus</p><p>Salasana <input type=password></p></form>", "login"),
+        ("<h1>Oops!</h1><p>We looked everywhere but could not find that page.</p>", "not found"),
         ("<p>Page not found</p>", "not found"),
         ("<title>Acme</title><h1>Oops! That page can’t be found.</h1><p>Try a search.</p>", "not found"),
         ("<h1>Uh-oh</h1><p>Sorry, the page you are looking for does not exist.</p>", "not found"),

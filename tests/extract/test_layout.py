@@ -33,6 +33,13 @@ def test_each_panel_comes_under_its_tab(kind: str) -> None:
     assert markdown.split("\n\n")[6:] == ["**Windows**", "260", "**Linux**", "4096\n"]
 
 
+@pytest.mark.parametrize("padding", ["", "<i></i>" * 50])
+def test_accordion_that_calls_itself_tabs_loses_nothing(padding: str) -> None:
+    item = "<div><a href=#p{0}>Why {0}</a>{1}<div id=p{0}>Answer {0}</div></div>"
+    markdown = convert(f"<div role=tablist>{item.format(1, padding)}{item.format(2, padding)}</div>")
+    assert (markdown.count("Why"), markdown.count("Answer")) == (2, 2)
+
+
 def test_buttons_that_are_not_tabs_name_nothing() -> None:
     assert convert("<div><button>Share</button><button>Print</button></div><p>One<p>Two") == "One\n\nTwo"
 

@@ -18,6 +18,7 @@ _NOT_SHOWN = names("-comment input script style template hr br")
 _CONTROLS = names("a button label li")
 _PANEL_CLASS = re.compile(r"pane|tab(?!le)|content|block", re.IGNORECASE)
 _MAX_TABS = 40
+_MAX_NODES = 40
 _MAX_NAME = 60
 _MAX_DISTANCE = 3
 
@@ -70,14 +71,14 @@ class Tabs:
                 if (tabs and child.tag != tabs[0].tag) or not self._is_tab(child, strip):
                     break
                 tabs.append(child)
-        is_set = len(tabs) > 1 or strip.attributes.get("role") == "tablist"
-        if not (tabs and is_set) or not all(titles := [_name(tab) for tab in tabs]):
+        is_set = len(tabs) > 1 or any(tab.attributes.get("role") == "tab" for tab in tabs)
+        if not is_set or not all(titles := [_name(tab) for tab in tabs]):
             return
         panels = [self._target(tab) for tab in tabs]
         if not any(panels):
             panels = [] if any(map(_leads_away, tabs)) else self._in_order(tabs, strip)
         for tab, title, panel in zip(tabs, titles, panels, strict=False):
-            if panel is not None and panel.tag not in elements.HEADINGS:
+            if panel is not None and panel.tag not in elements.HEADINGS and not _holds(tab, panel):
                 self.names[tab.mem_id], self.names[panel.mem_id] = "", title
                 if "aria-labelledby" in panel.attributes:
                     self._name_by_itself(panel, panel.attributes)
@@ -140,8 +141,18 @@ class Tabs:
 
 
 def _name(tab: LexborNode) -> str:
-    name = elements.opening_text(tab, 30) or tab.attributes.get("aria-label") or tab.attributes.get("title")
+    if sum(1 for _ in elements.opening_nodes(tab, _MAX_NODES)) == _MAX_NODES:
+        return ""  # an accordion's item, which holds its panel too
+    name = (
+        elements.opening_text(tab, _MAX_NODES)
+        or tab.attributes.get("aria-label")
+        or tab.attributes.get("title")
+    )
     return one_line(name) if name and len(name) <= _MAX_NAME else ""
+
+
+def _holds(tab: LexborNode, panel: LexborNode) -> bool:
+    return any(inner.mem_id == panel.mem_id for inner in elements.opening_nodes(tab, _MAX_NODES))
 
 
 def _leads_away(tab: LexborNode) -> bool:
