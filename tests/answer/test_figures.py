@@ -111,3 +111,26 @@ def test_whatever_a_page_says_is_found_on_it():
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=chance.randint(1, 10)))
         assert marked(f"It is {text} so", f"It is {text} so", of_one_page=True) == [], text
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The defaults are [1]:\n- pool: 77\n- cache: 2",
+        "| name | size |\n|---|---|\n| pool | 77 |\n\nSource: [1]",
+        "It is 77 [1](https://a.test/).",
+        "It is 77 【1】.",
+        "It is 77 [Source 1].",
+    ],
+)
+def test_each_way_of_citing_covers_its_figures(answer):
+    assert marked("2 GB", answer) == ["77"]
+
+
+def test_an_amount_needs_its_scale_on_the_page():
+    assert len(marked("2 GB and 50 seats", "It costs $2 million or $50k [1].")) == 2
+    assert marked("Sales, in millions: 2", "It made $2 million [1].") == []
+
+
+def test_the_number_in_a_standards_name_is_no_figure():
+    assert marked("", "It hashes UTF-8 with sha-256 [1].") == []

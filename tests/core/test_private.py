@@ -12,6 +12,11 @@ SECRET = "hunter2Xy"
         "export AWS_SECRET_ACCESS_KEY='{} more'",
         '{{"apiKey": "{}", "n": 1}}',
         "password: {}",
+        "password: correct {}",
+        "DB_PASSWORD_PROD=a;b&{}",
+        "<password>{}</password>",
+        "postgres://me:a#{}@db.test/app",
+        "it failed with token {}0123456789",
         "token: {}",
         "invalid token: {}",
         "Authorization: Basic {}",
@@ -62,6 +67,9 @@ def test_what_is_no_secret_stays(line):
         'authentication failed for user "marta"',
         "Access denied for user 'marta'@'10.1.2.3'",
         "marta@acme.test: Permission denied",
+        '{"level":"error","user":"marta"}',
+        "Failed password for marta from 10.1.2.3",
+        "marta is not in the sudoers file",
         "marta may not write /Users/marta/acme",
     ],
 )
@@ -70,6 +78,14 @@ def test_a_query_names_no_path_or_person(line):
     assert query.strip() and not any(word in query for word in ("marta", "acme", "Plans", "10.1"))
 
 
-def test_a_query_keeps_what_only_looks_like_a_path_or_an_address():
-    line = "I/O error over HTTP/2 in react@18.2.0"
+@pytest.mark.parametrize(
+    "line",
+    [
+        "I/O error over HTTP/2 in react@18.2.0",
+        "Does TCP/IP differ in asyncio/trio?",
+        "Cannot find module '@babel/core'",
+        "fatal error: openssl/ssl.h: No such file or directory",
+    ],
+)
+def test_a_query_keeps_what_only_looks_like_a_path_or_an_address(line):
     assert without_private_parts(line) == line

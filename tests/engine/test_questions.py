@@ -74,6 +74,7 @@ def test_a_negative_site_term_is_no_option(webtui, search):
     [
         ("summarise this", True, True),
         ("Please summarize the article in 3 bullets", True, True),
+        ("Summarize the changelog", True, True),
         ("TL;DR", True, True),
         ("What is this page about?", True, True),
         ("give me a short overview", True, True),
@@ -123,6 +124,18 @@ def test_a_prompt_about_the_whole_page_reads_all_of_it_unless_a_mode_is_given(we
             "FATAL: password authentication failed for user",
         ),
         ("marta@git.acme.test: Permission denied (publickey).", "Permission denied (publickey)."),
+        (
+            "Traceback (most recent call last):\n  File x\nJob.Failed: it returned exit status 1.\nbye",
+            "Job.Failed: it returned exit status 1.",
+        ),
+        (
+            "go build\n./main.go:12:2: undefined: strings.CutPrefix\nmake: *** [a] Error 1",
+            "undefined: strings.CutPrefix",
+        ),
+        (
+            "thread 'main' panicked at src/main.rs:2:5:\nindex out of bounds\nnote: run with",
+            "index out of bounds",
+        ),
         ("Dear all,\nthe plan\nis secret.\nYours", ""),
     ],
 )
@@ -150,6 +163,18 @@ def test_a_model_gets_piped_text_without_its_secrets(webtui, search, model, pipe
     pipe(TRACEBACK)
     given = str(webtui("ask", "why does this fail", "-", "--json", "--trace").json["trace"])
     assert "raise PoolError" in given and "hunter2" not in given
+
+
+def test_a_piped_question_may_have_several_lines():
+    question, domains = read_question(
+        Ask("", attachment="How big is a pool\nwith a missing key?\nsite:a.test"), Journal()
+    )
+    assert (question.query, str(domains)) == ("How big is a pool with a missing key?", "only a.test")
+
+
+def test_piped_text_that_is_to_be_summarised_is_not_searched_for(webtui, search, pipe):
+    pipe("We move the launch to May, since the parts are late.")
+    assert "launch to May" in webtui("ask", "summarise the note", "-").out and not search.seen
 
 
 def test_a_piped_url_is_not_typed(webtui, site, search, pipe):

@@ -15,22 +15,24 @@ _EXCEPTION = re.compile(
 )
 _LABELLED = re.compile(
     r"\b(?:(?:fatal )?error(?:\[\w+\]| [A-Z]*\d+(?: \(\w+\))?)?:|fatal:|panic:|ERR!|npm error|^E:"
-    r"|undefined reference|segmentation fault)|\[(?:error|emerg|crit|fatal)\]",
+    r"|undefined reference|segmentation fault|permission denied \()|\[(?:error|emerg|crit|fatal)\]",
     re.IGNORECASE,
 )
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|denied|refused|not found|no such|no rule|cannot|can't|could not"
-    r"|unable|invalid|missing|unexpected|timed out|panicked|killed|aborted|fehler|erreur)\b",
+    r"|unable|invalid|missing|unexpected|timed out|panicked|killed|aborted|fehler|erreur)\b(?!\.\w)",
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"\bwarning\b:?", re.IGNORECASE)
 # These end many a failed build, and say only that an earlier line went wrong.
 _AFTERMATH = re.compile(
     r"\*\*\* \[.*\] Error \d+|exit (?:status|code)|aborting due to|could not compile|\d+ errors?\b"
-    r"|complete log|(?:build|command|compilation) (?:failed|terminated)"
-    r"|^\s*(?:raise|except|throw|catch|at)\b",
+    r"|complete log|(?:build|command|compilation) (?:failed|terminated)",
     re.IGNORECASE,
 )
+_IN_A_STACK = re.compile(r"\s*(?:raise|except|throw|catch|at)\b")
+_ANY_LINE = re.compile("")
+_AT_A_PLACE = re.compile(r"^\S+\.\w+:\d+(?::\d+)?: (?!warning|note|in )", re.IGNORECASE)
 # What differs from one run or project to the next, and so finds nothing.
 _PARTICULARS = re.compile(
     r"(?<!\S)[^\s:(]*\.\w{1,5}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\(\S*\)):?"
@@ -43,10 +45,12 @@ _LEFT_EMPTY = re.compile(r"(?<!\S)(?:['\"`‘“(\[<]+['\"`’”)\]>]+)?[:,;-]*
 def telling_lines(text: str) -> str:
     """The first error of a build or the last exception of a traceback. Empty if nothing reads like one."""
     lines = [line[:_LONGEST_LINE] for line in text.split("\n") if line.strip()]
-    causes = [line for line in lines if not _AFTERMATH.search(line)]
+    causes = [line for line in lines if not (_AFTERMATH.search(line) or _IN_A_STACK.match(line))]
     for pattern, candidates in (
-        (_EXCEPTION, causes[::-1]),
+        (_ANY_LINE, _last_words(lines)),
+        (_EXCEPTION, [line for line in reversed(lines) if not _IN_A_STACK.match(line)]),
         (_LABELLED, causes),
+        (_AT_A_PLACE, causes),
         (_TROUBLE, causes),
         (_TROUBLE, lines),
         (_WARNING, lines),
@@ -60,6 +64,14 @@ def telling_lines(text: str) -> str:
         if told:
             return _shortened(" ".join(told))
     return _shortened(searchable(" ".join(lines), text)) if len(lines) <= _FEW_LINES else ""
+
+
+def _last_words(lines: list[str]) -> list[str]:
+    """The line that ends the last Python traceback, or that follows a Rust panic."""
+    for index in reversed(range(len(lines))):
+        if lines[index].startswith("Traceback (most") or re.search(r"panicked at \S+:$", lines[index]):
+            return [line for line in lines[index + 1 :] if not line[0].isspace()][:1]
+    return []
 
 
 def searchable(line: str, context: str) -> str:

@@ -38,6 +38,7 @@ _SUMMARY_ELSEWHERE = re.compile(
 )
 _ALL_OF_IT = re.compile(
     rf"\W*(?:$|(?:this|it|that|these|them|both|in|as|for|please|briefly)\b(?! {_DOCUMENT}['’]s)"
+    r"|the [\w-]+(?:\W*$| (?:at|in|from) this\b)"
     rf"|.*\b{_DOCUMENT}(?:\W*$|,| (?:in|as|for|at)\b))",
     re.IGNORECASE,
 )
@@ -52,7 +53,7 @@ _EVERYTHING = re.compile(
 
 
 def wants_summary(prompt: str) -> bool:
-    """ "Summarise this" does. "Summarise the retry options" is a question about those."""
+    """True of "summarise this", while "summarise the retry options" is a question about those."""
     if _ONE_SUBJECT.search(prompt):
         return False
     asked = _SUMMARY.match(prompt)

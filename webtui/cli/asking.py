@@ -20,6 +20,7 @@ from webtui.cli.options import (
 from webtui.config.settings import Settings
 from webtui.core.answer import Hit, Source
 from webtui.core.choices import DEPTHS
+from webtui.core.errors import UsageError
 from webtui.core.markdown import escape, escape_line, link
 from webtui.core.outcome import Outcome, Thread
 from webtui.core.page import MODES, PIPED_URL
@@ -146,6 +147,8 @@ def fetch(settings: Settings, urls: tuple[str, ...], as_json: bool, trace: bool,
             _show_page(outcome.sources[0], requests[index], alone=len(urls) == 1)
         show_answer(outcome)
 
+    if stdin.PIPED in urls[:-1]:
+        raise UsageError('"-" stands for standard input only as the last argument.', "Move it to the end.")
     requests = [Fetch(url, as_served=True, **options) for url in urls]
     if urls[-1] == stdin.PIPED:
         limits = settings.config.fetch

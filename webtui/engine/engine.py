@@ -92,7 +92,7 @@ class Engine:
             inquiry = self._inquiry(gate, journal, thread.turns, domains, request.offline, request.since)
             self._typed_origins.update(gate.spellings(url)[0].origin for url in question.urls)
             page = None
-            if question.wants_summary and not question.urls:  # of the piped text
+            if question.is_about_whole_page and not question.urls:  # of the piped text
                 document = Document(PIPED_URL, "", question.attachment, "text/plain")
                 page, question = (
                     await inquiry.read_piped(document, "full", ""),

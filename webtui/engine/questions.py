@@ -17,6 +17,7 @@ _SITE_TERM = re.compile(
     r"(?<!\S)(?:OR )?\(?(-?)site:[\"']?\.?([^\s\"']*[\w/])[\"']?\)?,?(?=[?.!]*(?!\S))", re.IGNORECASE
 )
 _LONGEST_PIPED_QUESTION = 400
+_A_QUESTION = re.compile(r"\A(?:how|what|why|which|when|where|who|is|are|does|do|can)\b", re.IGNORECASE)
 
 
 def split_site_terms(text: str, domains: DomainFilter) -> tuple[str, DomainFilter]:
@@ -83,7 +84,7 @@ def _with_attachment(question: Question, piped: str, journal: Journal) -> Questi
     from webtui.answer.piped import telling_lines
 
     attachment = _without_secrets(piped, journal)
-    if not question.urls and page_question(question.text).wants_summary:
+    if not question.urls and page_question(question.text).is_about_whole_page:
         return replace(page_question(question.text), attachment=attachment)
     if not (told := telling_lines(attachment)):
         journal.note("no line of the piped text reads like an error, so none is searched for")
@@ -98,8 +99,8 @@ def _piped_question(piped: str, domains: DomainFilter, journal: Journal) -> tupl
     from webtui.answer.piped import searchable, telling_lines
 
     text = _without_secrets(piped, journal)
-    if len(text) <= _LONGEST_PIPED_QUESTION and "\n" not in text:
-        text, domains = split_site_terms(text, domains)
+    if len(text) <= _LONGEST_PIPED_QUESTION and ("\n" not in text or _A_QUESTION.search(text)):
+        text, domains = split_site_terms(one_line(text), domains)
         question, query = Question(text, ""), searchable(text, text)
     else:
         opening = searchable(text[:_LONGEST_PIPED_QUESTION], text)

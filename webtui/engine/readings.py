@@ -64,7 +64,12 @@ async def piped_document(request: Fetch, config: FetchConfig, workers: Workers) 
     def for_a_model(page: Document) -> Document:
         whole, readable = (each and for_a_model(each) for each in (page.whole, page.readable))
         return replace(
-            page, markdown=without_any_secret(page.markdown), anchors={}, whole=whole, readable=readable
+            page,
+            title=without_any_secret(page.title),
+            markdown=without_any_secret(page.markdown),
+            anchors={},
+            whole=whole,
+            readable=readable,
         )
 
     return for_a_model(document) if request.prompt.strip() else document

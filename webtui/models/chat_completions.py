@@ -198,9 +198,9 @@ class _StreamedTurn:
             {name: value for name, value in native.items() if value},
         )
         usage = Usage(
-            self._usage.get("prompt_tokens") or 0,
-            self._usage.get("completion_tokens") or 0,
-            cache_read_tokens=(self._usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+            _count(self._usage.get("prompt_tokens")),
+            _count(self._usage.get("completion_tokens")),
+            cache_read_tokens=_count((self._usage.get("prompt_tokens_details") or {}).get("cached_tokens")),
         )
         ending = "declined" if self._refused else _ENDINGS.get(self._finish_reason, "other")
         return Reply(message, ending, self._finish_reason, usage if usage.input_tokens else None, self._model)
@@ -232,3 +232,7 @@ class _StreamedTurn:
             last |= {name: value for name, value in detail.items() if not last.get(name)} | {"text": text}
         else:
             self._reasoning_details.append(detail)
+
+
+def _count(tokens: object) -> int:
+    return int(str(tokens)) if str(tokens).isdecimal() else 0

@@ -4,6 +4,7 @@ import re
 
 _CODE_OR_TAG = re.compile(r"```.*?```|`[^`\n]+`|[\"“'][^\s\"”']{7,11}[\"”']|(</?think(?:ing)?>)", re.DOTALL)
 _INSIDE_A_SENTENCE = re.compile(r"[^\s.!?] ?\Z")
+_BETWEEN_WORDS = re.compile(r"\w </think(?:ing)?>(?: [a-z]|[.,])")
 _CLOSING = re.compile(r"</think(?:ing)?>")
 
 
@@ -15,8 +16,9 @@ def without_reasoning(text: str) -> str:
         position = found.end()
         if not found[1]:
             continue
-        if found[1].startswith("</"):  # the chat template wrote the opening tag
-            kept, start = [], position
+        if found[1].startswith("</"):  # the chat template may have written the opening tag
+            if not _BETWEEN_WORDS.match(text, max(found.start() - 2, 0)):
+                kept, start = [], position
             continue
         closing = _CLOSING.search(text, position)
         position = closing.end() if closing else len(text)

@@ -191,3 +191,9 @@ def test_only_the_last_call_passes_the_cost_limit(webtui, pages, model, home, de
     assert result["ok"] and result["answer"] | {"quotes": []} == {"text": "So [1].", "by": MAIN, "quotes": []}
     assert limit - 0.1 < sum(each["cost_usd"] for each in result["usage"].values()) - 0.1 <= limit
     assert "cost limit" in json.dumps(result["notes"])
+
+
+def test_a_plans_headings_and_a_remark_that_nothing_is_missing_are_no_questions():
+    assert listed_questions("1. Pool\n   - How big is it?\n- None needed, all is covered.") == [
+        "How big is it?"
+    ]

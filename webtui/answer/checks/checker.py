@@ -28,6 +28,7 @@ NOT_READ = "**(⚠ not read)**"
 UNSEEN_LINK = "**(⚠ link not in any result or page)**"
 UNSEEN_FIGURE = "**(⚠ figure not on the pages read)**"
 
+_AN_INDEX = re.compile(r"(?<=[a-z_])\[\d+\](?= [a-z=]|\.\w)")  # "items[2] is empty"
 _UNFINISHED = re.compile(r"\[[^\]\n]*(?:\](?:\([^)\n]*)?)?\Z|\S*\Z")
 
 
@@ -165,6 +166,8 @@ class Checker:
         sources = self._inquiry.sources
         for found, numbers in references.citations(mask):
             if not all(n in sources for n in numbers):
+                if _AN_INDEX.match(mask, found.start()):
+                    continue
                 yield found.end(), found.end(), f" {NO_SUCH_SOURCE}"
             else:  # one marker a source, so that each can be opened
                 markers = (

@@ -101,6 +101,8 @@ class KnownFigures:
             values = [_WORD_VALUES[word] for word in found.group(1, 2) if word] or [1] * bool(found["scale"])
             if values:
                 known.update(map(str, [*values, sum(values) * _SCALES.get(found["scale"], 1)]))
+        for scale in {_SCALES[word] for word in re.findall(r"\b(thousand|[mb]illion)s\b", text.lower())}:
+            known |= {f"{value} in {scale}s" for value in known}
         # We know only the English months. In "5. März 2024" the day and the year can still be checked.
         if text.count(" the ") * _CHARS_BETWEEN_THES < len(text):
             for day, year in _DATE_IN_ANY_LANGUAGE.findall(text):
@@ -133,7 +135,12 @@ def _number(found: re.Match[str]) -> Figure:
     is_one_number = _THOUSANDS.fullmatch(written) and found.string[start - 1 : start] != ","
     if not is_one_number and len(pieces := re.split(r"[^\d.]", written)) > 1:  # a list, or a row of CSV
         supports |= {value for piece in pieces for value in _values(piece, is_amount)}
-    return Figure(start, end, frozenset(plain | scaled), frozenset(supports))
+    # "$2 million" rests on a bare 2 only where the page speaks of millions.
+    is_scaled = scaled and (
+        len(scale) > 2 or _BEFORE_AN_AMOUNT.search(found.string, max(start - 4, 0), start)
+    )
+    bare = {f"{value} in {_SCALES[scale]}s" for value in plain} if is_scaled else plain
+    return Figure(start, end, frozenset(bare | scaled), frozenset(supports | bare))
 
 
 def _follows_a_name(found: re.Match[str]) -> bool:

@@ -28,6 +28,10 @@ MAX_PLANNED, MAX_SUB_QUESTIONS = 8, 10
 _MOST_FOR_GAPS = 4
 _MOST_PAGES_EACH = 5
 _PAGES_KEPT_FOR_GAPS = 8
+_PARENT_ITEM = re.compile(
+    r"^(?:[-*•+]|\d+[.)]) [^?\n]{1,40}\n(?=[ \t]{2,}(?:[-*•+]|\d+[.)]) .*\?)", re.MULTILINE
+)
+"""A heading such as "1. Prices", above its own questions."""
 UNFINISHED_LABEL = "*⚠ The research stopped before its report was finished. This is what it had found.*"
 
 
@@ -177,12 +181,17 @@ class DeepResearch:
 
 def listed_questions(text: str) -> list[str]:
     """The items of a list, however the model set it: with bullets or numbers, as JSON, or line by line."""
-    items = re.findall(r"^[ \t]*(?:[-*•+]|\d+[.)])[ \t]+(.+)", text, re.MULTILINE)
+    items = re.findall(r"^[ \t]*(?:[-*•+]|\d+[.)])[ \t]+(.+)", _PARENT_ITEM.sub("", text), re.MULTILINE)
     with suppress(ValueError):
         listed = json.loads(text[text.index("[") : text.rindex("]") + 1])
         items = items or [each for each in listed if isinstance(each, str)]
     items = items or [line for line in text.splitlines() if line.rstrip().endswith(("?", "？"))]
     questions = (shorten(one_line(item.replace("**", "")), 300) for item in items)
     return [
-        each for each in questions if len(each) > 1 and not re.fullmatch(r"\W*none\W*", each, re.IGNORECASE)
+        each
+        for each in questions
+        if len(each) > 1
+        and not re.match(
+            r"\W*(?:none|nothing (?:else|more|is|further))\b(?! of| type| in)", each, re.IGNORECASE
+        )
     ]
