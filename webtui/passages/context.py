@@ -14,6 +14,8 @@ _WITH_WHAT_IT_ANNOUNCES = 1400
 _SHORT_LEAD_IN = 400
 _SHORT_OPENING = 200
 _LONGEST_PARAGRAPH = 3000
+_LONGEST_LIST = 40
+"""In passages."""
 
 
 def in_context(page: CutPage, position: int, may_show: Callable[[Span], bool]) -> list[Span]:
@@ -91,7 +93,7 @@ def _list_lead_in(page: CutPage, position: int) -> list[Span]:
     passage = page.passages[position]
     if passage.kind != "item":
         return []
-    for earlier in reversed(page.passages[:position]):
+    for earlier in reversed(page.passages[max(position - _LONGEST_LIST, 0) : position]):
         if earlier.labels != passage.labels:
             break
         blocks = list(markdown_blocks(page.text[earlier.start : earlier.end]))

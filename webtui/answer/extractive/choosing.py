@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from webtui.answer.extractive import outlines
-from webtui.answer.extractive.intent import asks_for_a_fact, promises_items, wants_list, wants_steps
+from webtui.answer.extractive.intent import (
+    asks_for_a_fact,
+    is_about_doing,
+    promises_items,
+    wants_list,
+    wants_steps,
+)
 from webtui.answer.extractive.shapes import Shape, past_bare_question
 from webtui.answer.rankers.ranker import Match, Ranking
 from webtui.core.blocks import Block
@@ -11,7 +17,7 @@ from webtui.passages.copies import tokens
 from webtui.passages.cutting import Passage
 from webtui.passages.gathering import Gathered
 from webtui.passages.query import PART_OF_NAME, Query
-from webtui.passages.ranking import closeness_in
+from webtui.passages.ranking import Candidate, closeness_in
 from webtui.passages.words import query_words
 
 _CONSIDERED = 40
@@ -83,12 +89,14 @@ def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
             named = found_in(heading)
             if depth and promises_items(heading):  # "Tips" is about what its page is about
                 named |= found_in(page.document.title)
-            if len(named) < _MOST_OF_QUESTION * len(topic) or not named:
+            if not named or len(named) < len(topic) / 2:
                 continue
             # A passage that leads for a word which the heading lacks answers a narrower question.
-            if any(candidate.closeness.get(term, 0) >= PART_OF_NAME for term in topic - named):
+            is_narrower = any(candidate.closeness.get(term, 0) >= PART_OF_NAME for term in topic - named)
+            is_spread = promises_items(heading) and _are_its_parts(gathered, matches, candidate, depth)
+            if (is_narrower or len(named) < _MOST_OF_QUESTION * len(topic)) and not is_spread:
                 continue
-            if wants_steps(question) and named != topic and not wants_steps(heading):
+            if wants_steps(question) and named != topic and not is_about_doing(heading):
                 continue
             sections = outlines.subsections(page.cut, labels[:depth])
             items = outlines.numbered(page.cut, sections)
@@ -104,6 +112,13 @@ def _outline(gathered: Gathered, matches: list[Match]) -> Pick | None:
             if not items and depth and named == topic:
                 break  # this section is the answer, and it has no items
     return None
+
+
+def _are_its_parts(gathered: Gathered, matches: list[Match], first: Candidate, depth: int) -> bool:
+    """Whether the leading passages are each from another part of one section, so that none is the answer."""
+    parents = gathered.passage(first).labels[:depth]
+    labels = [gathered.passage(each).labels for each, _ in matches[:_LEADING] if each.page == first.page]
+    return len({each[depth] for each in labels if each[:depth] == parents and len(each) > depth}) == _LEADING
 
 
 def _outline_pick(

@@ -22,6 +22,7 @@ _FACT = re.compile(
     r"\W*(?:what(?: is|'s| does)|why|when|who|where|is|does|can|how (?:long|much|many|often))\b",
     re.IGNORECASE,
 )
+_ADVICE = re.compile(r"\b(?:tips|ways|methods|checklist|tutorial)\b", re.IGNORECASE)
 _COUNT = re.compile(r"(?:the )?\d{1,3} \w", re.IGNORECASE)
 
 
@@ -39,3 +40,8 @@ def asks_for_a_fact(question: str) -> bool:
 
 def promises_items(heading: str) -> bool:
     return wants_steps(heading) or wants_list(heading) or bool(_COUNT.match(heading))
+
+
+def is_about_doing(heading: str) -> bool:
+    """Whether a section holds steps or tips, as against things to buy."""
+    return wants_steps(heading) or bool(_ADVICE.search(heading))

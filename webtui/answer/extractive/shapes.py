@@ -18,6 +18,7 @@ from webtui.passages.words import sentences
 
 _NEARBY_PASSAGES = 30
 _ENTRY_LIMIT = 160
+_MAX_ITEMS = 60
 _ANNOUNCES = re.compile(
     r"\bhere(?:'s|’s| is| are)\b|\b(?:following|below|as follows|read on|keep reading|let['’]s)\b"
     r"|\bthese (?:\w+ ){0,2}(?:steps|tips|ways|instructions)\b|\?[*_\"”]*\s*$",
@@ -114,7 +115,7 @@ def _list_at(page: CutPage, position: int, announces: bool, wants_all: bool) -> 
         overlaps = start < passage.end and passage.start < end
         is_introduced = overlaps and passage.start < start
         is_next = announces and start >= passage.end and not _has_words(page.text[passage.end : start])
-        if len(items) > 1 and (is_next or is_introduced or (overlaps and wants_all)):
+        if 1 < len(items) <= _MAX_ITEMS and (is_next or is_introduced or (overlaps and wants_all)):
             return items
     return []
 

@@ -16,6 +16,7 @@ from webtui.passages.stop_words import STOP_WORDS
 from webtui.passages.words import sentences
 
 _LEAD_LENGTH = 300
+_LATEST_LEAD = 100
 _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 30, 400
 _PARTS_WITHOUT_HEADINGS = 5
 _PASSAGES_A_SECTION = 4
@@ -37,7 +38,9 @@ class Point(NamedTuple):
 
 def points(page: CutPage, title: str) -> list[Point]:
     """The lead comes first."""
-    lead_at = next((at for at, each in enumerate(page.passages) if any(_statements(page, each))), None)
+    lead_at = next(
+        (at for at, each in enumerate(page.passages[:_LATEST_LEAD]) if any(_statements(page, each))), None
+    )
     if lead_at is None:  # code, data or a list of links
         opening = ((each, list(plain_sentences(page.text, each))) for each in page.passages)
         return [

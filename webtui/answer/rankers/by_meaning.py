@@ -19,6 +19,8 @@ _SECOND_ROUND = 48
 _A_PAGE = 3
 _LEADING = 3
 _WORDS_WEIGHT = 2.0
+_TOO_CLOSE_TO_CALL = 0.6
+"""Scores this close are a tie, which the best passage by words wins."""
 _LINKS_PENALTY = 5.0
 _MUCH_WEAKER = 6.0
 _CONFIDENT = 3.4
@@ -53,6 +55,7 @@ class MeaningRanker:
             - _LINKS_PENALTY * linked_share(gathered.text(each)) ** 2
             for each, score in zip(candidates, scores, strict=True)
         ]
+        totals[0] += _TOO_CLOSE_TO_CALL
         best = max(totals)
         matches = [
             Match(each, 1 - (best - total) / _MUCH_WEAKER)

@@ -19,7 +19,7 @@ _LEADING = 3
 # A sentence, or a table's row, that sets things against each other.
 _SIDE_BY_SIDE = re.compile(
     r"^\|.*|[^.\n]{0,80}"
-    r"\b(?:unlike|whereas|while|than|versus|vs|differ\w*|compared?|instead|contrast|but)\b[^.\n]{0,80}",
+    r"\b(?:unlike|whereas|while|than|versus|vs|differ\w*|compared?|contrast)\b[^.\n]{0,80}",
     re.IGNORECASE | re.MULTILINE,
 )
 _CHOICE = re.compile(r"(.+?) or (.+)", re.IGNORECASE)

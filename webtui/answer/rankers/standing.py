@@ -17,6 +17,7 @@ _OTHER_VERSION = 1.0
 _OUTDATED = 0.6
 _OLDER = 0.25
 _FIRST_REPLIES = 20
+_CLOSE_TO_BEST = 0.5
 _WANTS_NEWEST = re.compile(
     r"\b(?:latest|newest|current(?:ly)?|now(?:adays)?|today|still|this year)\b", re.IGNORECASE
 )
@@ -70,8 +71,11 @@ def _handicaps(gathered: Gathered) -> list[float]:
 
 def _definitions_only(matches: list[Match]) -> list[Match]:
     """Asked about `checkpoint_timeout`, another setting that only mentions it would mislead."""
-    if not (matches and matches[0].candidate.defines_name):
+    definitions = [each for each in matches if each.candidate.defines_name]
+    if not definitions or definitions[0].strength < _CLOSE_TO_BEST:
         return matches
+    if definitions[0] != matches[0]:
+        return [definitions[0]._replace(strength=1), *(each for each in matches if each != definitions[0])]
     return [each if each.candidate.defines_name else _weakened(each) for each in matches]
 
 
