@@ -63,7 +63,8 @@ def main() -> None:
     args = parser.parse_args()
     folder = args.data / "questions"
     for path in [folder / f"{name}.jsonl" for name in args.sets] or sorted(folder.glob("*.jsonl")):
-        emit(score(path))
+        if "page" in read_set(path)[0]:  # the sets of score_web_answers.py name results, not a page
+            emit(score(path))
 
 
 if __name__ == "__main__":
