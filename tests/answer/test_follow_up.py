@@ -80,3 +80,18 @@ async def test_a_follow_up_about_a_page_keeps_its_subject(start_engine, site):
     for prompt in ("At what pressure does the Zelmora valve open?", "And its weight?"):
         outcome = await engine.fetch(Fetch(url, prompt), thread=thread).outcome()
     assert outcome.answer.quotes[0].text == "The weight of the Zelmora valve is 2 kg."
+
+
+async def test_a_question_that_the_page_answers_as_typed_gets_no_subject(start_engine, site):
+    engine, thread, url = start_engine(), Thread(), site.serve("/", VALVES)
+    for prompt in ("At what pressure does the Zelmora valve open?", "What is the tap weight?"):
+        outcome = await engine.fetch(Fetch(url, prompt), thread=thread).outcome()
+    assert "Quill" in outcome.answer.quotes[0].text and "follow-up" not in " ".join(outcome.notes)
+
+
+async def test_a_site_filter_is_no_part_of_the_subject(start_engine, site, search):
+    search.add(site.serve("/", VALVES))
+    engine, thread = start_engine(), Thread()
+    for question in ("valve pressure -site:other.test", "How do I change it?"):
+        outcome = await engine.ask(Ask(question), thread=thread).outcome()
+    assert 'read as a follow-up: "How do I change it? valve pressure"' in outcome.notes

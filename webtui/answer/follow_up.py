@@ -45,6 +45,7 @@ _EMPTY_IT = re.compile(
 )
 _AFTER_PREPOSITION = re.compile(r"\b(?:of|with|for|on|in|to|from|about|than|without) $")
 _OTHER_CASE = re.compile(r"(?:and |but )?(?:what about|how about|in|on|for|with)\b", re.IGNORECASE)
+_SITE_TERM = re.compile(r"(?<!\S)(?:OR )?\(?-?site:\S+", re.IGNORECASE)
 _NAME = re.compile(r"(?<= )[A-Z][\w+#-]+")
 
 
@@ -65,7 +66,7 @@ def in_context(inquiry: Inquiry, query: str) -> Context:
     first = len(turns) - 1
     while first and leans_back(turns[first].question, _quoted(turns[first - 1])):
         first -= 1
-    topic, quoted = _without_urls(turns[first].question), _quoted(turns[-1])
+    topic, quoted = _without_addresses(turns[first].question), _quoted(turns[-1])
     # In "and in PostgreSQL?" the new name takes the place of the old one.
     is_other_case = _OTHER_CASE.match(query)
     replaced = _NAME.findall(topic) if is_other_case and _NAME.search(query) else []
@@ -82,6 +83,7 @@ def in_context(inquiry: Inquiry, query: str) -> Context:
 
 def leans_back(question: str, quoted: Sequence[Source]) -> bool:
     """Whether `question` makes no sense without the one before, whose answer quoted these pages."""
+    question = _without_addresses(question).strip()
     words = _heavy_words(question)
     count = sum(len(word) / 2 if is_unspaced(word) else 1 for word in words)
     if not words or (count <= 4 and _GOES_ON.match(question)):
@@ -105,6 +107,12 @@ def leans_back(question: str, quoted: Sequence[Source]) -> bool:
         return not _has_subject(question[: pronoun.start()])
     # "What is the default?" asks about something that the last page explains.
     return count <= 2 and is_familiar and " the " in question and not _NAME.search(question)
+
+
+def points_back(question: str) -> bool:
+    """Whether its own words say that it is a follow-up, as a pronoun or an opening "and" does."""
+    has_pronoun = _PRONOUN.search(question) or _FOREIGN_PRONOUN.search(question)
+    return bool(has_pronoun or _GOES_ON.match(question) or not _heavy_words(question))
 
 
 def _has_subject(words: str) -> bool:
@@ -155,7 +163,7 @@ def _quoted(turn: Outcome) -> list[Source]:
     return [source for source in turn.sources if source.n in numbers]
 
 
-def _without_urls(question: str) -> str:
+def _without_addresses(question: str) -> str:
     for start, end in reversed(list(urls_in(question))):
         question = question[:start] + question[end:]
-    return question
+    return _SITE_TERM.sub("", question)

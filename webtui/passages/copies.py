@@ -40,6 +40,13 @@ def repeats(later: str, earlier: str) -> bool:
     return len(new) <= (1 - _SAME_WORDS) * len(words) and not drops_a_denial
 
 
+def differs_in_figures(later: str, earlier: str) -> bool:
+    """Whether `later` is much the same text as `earlier`, with some other figure."""
+    words = set(tokens(later))
+    new = words - set(tokens(earlier))
+    return bool(figures(list(new))) and len(new) <= (1 - _SAME_WORDS) * len(words)
+
+
 class Fingerprint:
     """The phrases at the start of a page. A mirror has most of them, whatever it puts around them."""
 

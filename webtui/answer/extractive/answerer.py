@@ -6,7 +6,7 @@ from functools import partial
 from webtui.answer.extractive.compose import Composed, Wishes, compose
 from webtui.answer.extractive.overview import overview
 from webtui.answer.findings import PAGES_AT_ONCE, Evidence, Research, weigh
-from webtui.answer.follow_up import Context, in_context
+from webtui.answer.follow_up import Context, in_context, points_back
 from webtui.answer.inquiry import Inquiry
 from webtui.answer.question import Question
 from webtui.core.answer import LOCAL, Answer, Source
@@ -15,6 +15,7 @@ from webtui.core.url import parse_url
 from webtui.passages.reading import is_unchosen, read
 
 DEEP_PAGES = 15
+_SEARCHED_INSTEAD = "⚠ No page that the question names could be read, so this answer is from a search."
 
 
 class ExtractiveAnswerer:
@@ -24,10 +25,15 @@ class ExtractiveAnswerer:
     async def about_page(self, question: Question, source: Source) -> Answer:
         if question.is_about_whole_page and (answer := await self._overview(question, [source])):
             return answer
-        context = in_context(self._inquiry, question.query)
-        return await self._answer(
-            await weigh(self._inquiry, context.query, [source]), _wishes(question, context)
-        )
+        # The page is subject enough for "what are the drawbacks?", unless that finds nothing.
+        context, evidence = Context(question.query), None
+        if not points_back(question.query):
+            evidence = await weigh(self._inquiry, question.query, [source])
+        if not (evidence and evidence.ranking.confident):
+            context = in_context(self._inquiry, question.query)
+        if not evidence or context.query != question.query:
+            evidence = await weigh(self._inquiry, context.query, [source])
+        return await self._answer(evidence, _wishes(question, context))
 
     async def research(self, question: Question) -> Answer:
         stands_alone = question.urls or question.attachment
@@ -43,6 +49,8 @@ class ExtractiveAnswerer:
             if question.is_about_whole_page and (answer := await self._overview(question, research.pages())):
                 return answer
         else:
+            if question.urls:
+                wishes = wishes._replace(warnings=(_SEARCHED_INSTEAD,))
             is_withheld = await research.search([parse_url(url) for url in context.pages], pages)
             if not research.tried:
                 advice = "that your rules and site filter let through" if is_withheld else "for these words"

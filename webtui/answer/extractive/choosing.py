@@ -53,6 +53,11 @@ def picks(ranking: Ranking, already_shown: str = "", own_words: str = "", source
     return [outline, *chosen] if outline else chosen
 
 
+def shown_before(gathered: Gathered, already_shown: str) -> list[Candidate]:
+    shown = " ".join(tokens(already_shown))
+    return [each for each in gathered.candidates if shown and " ".join(tokens(gathered.text(each))) in shown]
+
+
 def _unseen(gathered: Gathered, matches: list[Match], already_shown: str, own_words: str) -> list[Match]:
     """What was shown before comes again only if nothing else has as much of the follow-up's own words."""
     shown, query = " ".join(tokens(already_shown)), Query(own_words)
@@ -68,7 +73,7 @@ def _unseen(gathered: Gathered, matches: list[Match], already_shown: str, own_wo
 
     if matches and query_words(own_words):
         best = max(matches[:_LEADING], key=own_share)
-        if own_share(best) > max(map(own_share, unseen[:_LEADING]), default=0):
+        if own_share(best) > max(map(own_share, unseen), default=0):
             return [best, *unseen]
     lift = 1 - unseen[0].strength if unseen else 0
     return [each._replace(strength=each.strength + lift / 2) for each in unseen]

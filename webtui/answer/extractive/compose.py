@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webtui.answer.extractive.choosing import Pick, picks
+from webtui.answer.extractive.choosing import Pick, picks, shown_before
 from webtui.answer.extractive.drafts import Draft, Writer
 from webtui.answer.extractive.warnings import edition_warning, opening_warnings
 from webtui.answer.rankers.ranker import Ranking
@@ -28,6 +28,7 @@ class Wishes(NamedTuple):
     """Earlier answers, whose excerpts are not repeated."""
     own_words: str = ""
     """A follow-up as it was typed, without the subject that it was given."""
+    warnings: tuple[str, ...] = ()
 
 
 class Composed(NamedTuple):
@@ -39,7 +40,8 @@ class Composed(NamedTuple):
 def compose(ranking: Ranking, sources: Sequence[Source], wishes: Wishes) -> Composed:
     """The best excerpts, each under its label. `sources` has one for each page of the ranking."""
     chosen = picks(ranking, wishes.already_shown, wishes.own_words, len(sources) if wishes.by_source else 0)
-    writer, warnings = Writer(ranking.gathered, sources), opening_warnings(ranking, sources)
+    writer = Writer(ranking.gathered, sources, shown_before(ranking.gathered, wishes.already_shown))
+    warnings = [*wishes.warnings, *opening_warnings(ranking, sources)]
     if not chosen and wishes.already_shown:
         warnings.append("The pages that were read say no more about it than the answers above.")
     warnings += filter(None, (edition_warning(ranking, sources, first) for first in chosen[:1]))

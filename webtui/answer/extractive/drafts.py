@@ -12,16 +12,18 @@ from webtui.answer.extractive.shapes import Shape, shapes
 from webtui.core.answer import Quote, Source
 from webtui.core.blocks import Span
 from webtui.core.markdown import escape
-from webtui.passages.copies import figures, repeats, tokens
+from webtui.passages.copies import differs_in_figures, repeats
 from webtui.passages.cutting import Passage
 from webtui.passages.gathering import Gathered
 from webtui.passages.query import Query
-from webtui.passages.ranking import closeness_in, coverage
+from webtui.passages.ranking import Candidate, closeness_in, coverage
 
 _NEARBY = 3
 """Passages of one section that are at most this many apart are shown as one excerpt."""
 _FIRST_SIGHT = 750
 """About how many characters a person reads first."""
+_STOCK_SENTENCE = 50
+"""One this short, as "The default is off." is, says something else under each term."""
 _ROWS_FOR_EACH_SHOWN = 8
 _ROW = re.compile(".+")
 
@@ -37,7 +39,9 @@ class Draft:
 
 
 class Writer:
-    def __init__(self, gathered: Gathered, sources: Sequence[Source]) -> None:
+    def __init__(self, gathered: Gathered, sources: Sequence[Source], stale: Sequence[Candidate]) -> None:
+        """`stale` passages were in an earlier answer, so they are not added around another."""
+        self._stale = [(each.page, gathered.passage(each).span) for each in stale]
         self._gathered, self._sources = gathered, sources
         self._query = Query(gathered.question)
         self._wants_all = wants_list(gathered.question) or wants_steps(gathered.question)
@@ -95,10 +99,14 @@ class Writer:
         page = self._gathered.pages[pick.page]
         passage = page.cut.passages[pick.position]
 
+        stale = [span for number, span in self._stale if number == pick.page and span != passage.span]
+
         def may_show(span: Span) -> bool:
             # A term, a table's header and a fence may come again, with other text.
             if span in passage.frame or span in [label.span for label in passage.labels]:
                 return page.may_show(span)
+            if any(start < span[1] and span[0] < end for start, end in stale):
+                return False
             return self._may_show(pick.page, span) and not span[0] < page.replies_start <= passage.start
 
         if pick.shape:
@@ -142,14 +150,14 @@ class Writer:
         )
 
     def _is_quoted(self, pick: Pick, quote: Quote) -> bool:
-        """Whether another page has said it in the very same sentence, and this one adds no figure."""
-        page = self._gathered.pages[pick.page]
-        text = page.cut.text[slice(*page.cut.passages[pick.position].span)]
+        """Whether an excerpt has this very sentence as its best, and is not its twin with other figures."""
+        pages = self._gathered.pages
+        text = pages[pick.page].cut.text[slice(*pages[pick.page].cut.passages[pick.position].span)]
         return any(
-            draft.page != pick.page
-            and draft.quote.text == quote.text
-            and self._gathered.pages[draft.page].edition.version == page.edition.version
-            and set(figures(tokens(text))) <= set(tokens(draft.text))
+            (draft.quote.sentence or draft.quote.text) == (quote.sentence or quote.text)
+            and (draft.page != pick.page or len(quote.text) > _STOCK_SENTENCE)
+            and pages[draft.page].edition.version == pages[pick.page].edition.version
+            and not differs_in_figures(text, draft.text)
             for draft in self.drafts
         )
 
