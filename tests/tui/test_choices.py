@@ -19,6 +19,15 @@ async def test_a_bare_url_opens_its_page_and_a_dotted_name_is_a_question(open_ap
         assert search.seen[0].query["q"] == "asyncio.run"
 
 
+async def test_a_question_that_names_other_sites_leaves_the_page(open_app, manual, search):
+    async with open_app(manual) as user:
+        await user.sees("Filler paragraph")
+        await user.press("A")
+        await user.ask("widgets site:other.test")
+        await user.sees_no("This page")
+        assert search.seen
+
+
 async def test_questions_stay_on_a_page_until_the_person_leaves_it(open_app, manual, site, search):
     async with open_app(manual) as user:
         await user.sees("Filler paragraph")

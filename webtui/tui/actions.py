@@ -25,7 +25,7 @@ class Action(Enum):
 
     FOCUS_SEARCH = Group.ASKING, "ctrl+l s", "Type a question or a follow-up", "Search"
     FOCUS_SITES = Group.ASKING, "S", "Filter the search by site"
-    CYCLE_SINCE = Group.ASKING, "f6 w", "Search only the past day, week, month or year"
+    CYCLE_SINCE = Group.ASKING, "f6", "Search only the past day, week, month or year"
     CYCLE_DEPTH = Group.ASKING, "f7", "Change the depth: quick, normal or deep"
     TOGGLE_MODEL = Group.ASKING, "ctrl+y M", "Switch between the model's answers and excerpts"
     ASK_PAGE = Group.ASKING, "A", "Ask about this page", "Ask page"

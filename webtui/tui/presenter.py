@@ -152,4 +152,6 @@ def _no_results(turn: JobState | None) -> str:
         return "Reading…" if turn.pages and not turn.searches else "Searching…"
     if turn.answer and turn.outcome and turn.outcome.hits is None:
         return "This answer needed no search."
+    if any(search.hidden for search in turn.searches) or turn.hits:
+        return "The results are hidden by your rules."
     return "The search failed; the answer says why." if turn.failure else "No results. Try other words."

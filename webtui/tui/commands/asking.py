@@ -1,6 +1,7 @@
 """Starting and cancelling jobs: a question, a page, and a question about a page."""
 
 import asyncio
+import re
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from webtui.core.events import Done, Event, Note
 from webtui.core.outcome import Outcome
 from webtui.core.page import PIPED_URL
 from webtui.core.url import looks_like_url, urls_in
-from webtui.engine.requests import Ask, Fetch
+from webtui.engine.requests import SITE_TERM, Ask, Fetch
 from webtui.tui.actions import Action, Handlers, Performer
 from webtui.tui.base_app import BaseApp
 from webtui.tui.commands.navigation import Navigator
@@ -44,6 +45,8 @@ class AskingCommands(Performer):
             panes.search.question.fill(session.turn.question if session.turn else "")
             self.fetch(Fetch(url))
             return
+        if any(urls_in(request.question)) or SITE_TERM.search(request.question):
+            session.asked_page = None
         if page := session.asked_page:
             whole_page = page.view == "whole page"
             self.fetch(
@@ -108,7 +111,9 @@ class AskingCommands(Performer):
         before = turn.text
         session.add_excerpts(turn)
         if turn.text == before:
-            self._app.tell("There are no more excerpts. Try other words, or open a source.")
+            is_denied = any(session.refusal(source.url) for source in turn.sources.values())
+            allowed = " from sites that your rules allow" if is_denied else ""
+            self._app.tell(f"There are no more excerpts{allowed}. Try other words, or open a source.")
             return
         self._panes.show("answer")
         self._panes.answer.show_from_end_of(before)
@@ -141,6 +146,10 @@ class AskingCommands(Performer):
 
 def _bare_url(text: str) -> str:
     """The URL, if there is only punctuation around it. `asyncio.run` has no scheme, and is a question."""
+    if re.fullmatch(r"www\.\S+|\S+\.(?:com|org|net|io|dev|gov|edu)/\S*", text.strip()) and looks_like_url(
+        text
+    ):
+        return text.strip()
     urls = list(urls_in(text))
     if len(urls) != 1:
         return ""
