@@ -204,3 +204,13 @@ def test_a_piped_page_is_converted_and_can_be_asked(webtui, pipe):
     pipe(PAGE)
     answer = webtui("fetch", "-", "--prompt", "pool size").out
     assert "50 connections" in answer and "[1] standard input" in answer
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "is_kept"), [("how do I change it?", True), ("Is rice safe to freeze?", False)]
+)
+def test_only_a_follow_up_keeps_a_site_term(webtui, site, search, follow_up, is_kept):
+    search.add(site.serve("/", PAGE), "Pools")
+    webtui("ask", "pool size -site:other.test")
+    notes = webtui("ask", "--continue", follow_up, "--json").json["notes"]
+    assert any("keeps the site filter" in note for note in notes) == is_kept

@@ -61,15 +61,11 @@ class Context(NamedTuple):
 def in_context(inquiry: Inquiry, query: str) -> Context:
     """A follow-up gets its subject from the question that it leans on. Any other is left as typed."""
     turns = inquiry.earlier_turns
-    if not turns or not leans_back(query, _quoted(turns[-1])):
+    if (first := start_of_topic(turns, query)) is None:
         return Context(query)
-    first = len(turns) - 1
-    while first and leans_back(turns[first].question, _quoted(turns[first - 1])):
-        first -= 1
     topic, quoted = _without_addresses(turns[first].question), _quoted(turns[-1])
-    # In "and in PostgreSQL?" the new name takes the place of the old one.
     is_other_case = _OTHER_CASE.match(query)
-    replaced = _NAME.findall(topic) if is_other_case and _NAME.search(query) else []
+    replaced = _NAME.findall(topic) if names_another_case(query) else []
     has_own_words = _heavy_words(query) and not is_other_case
     subject = _subject(topic, _quoted(turns[first])) if has_own_words else query_words(topic)
     words = [word for word in subject if word.lower() not in query.lower() and word not in replaced]
@@ -79,6 +75,21 @@ def in_context(inquiry: Inquiry, query: str) -> Context:
     return Context(
         query, () if replaced else tuple(each.url for each in quoted if each.url != PIPED_URL), shown
     )
+
+
+def start_of_topic(turns: Sequence[Outcome], query: str) -> int | None:
+    """The index of the turn that a follow-up goes back to. None for a question that stands alone."""
+    if not turns or not leans_back(query, _quoted(turns[-1])):
+        return None
+    first = len(turns) - 1
+    while first and leans_back(turns[first].question, _quoted(turns[first - 1])):
+        first -= 1
+    return first
+
+
+def names_another_case(query: str) -> bool:
+    """As "and in PostgreSQL?" does, where the new name takes the place of the old one."""
+    return bool(_OTHER_CASE.match(query) and _NAME.search(query))
 
 
 def leans_back(question: str, quoted: Sequence[Source]) -> bool:

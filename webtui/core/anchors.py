@@ -2,18 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from urllib.parse import unquote
 
-from webtui.core import blocks
+from webtui.core.blocks import headings
 from webtui.core.page import Document
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _LINE_NUMBER = re.compile(r"L(\d{1,7})(?:-L\d+)?")
-
-
-def headings(markdown: str) -> Iterator[tuple[int, int, str]]:
-    return ((each.start, each.level, each.title) for each in blocks.headings(markdown))
 
 
 def find_fragment(document: Document, fragment: str) -> int | None:
@@ -25,7 +20,7 @@ def find_fragment(document: Document, fragment: str) -> int | None:
     if document.verbatim:
         return _line_offset(document.markdown, name)
     seen: Counter[str] = Counter()
-    for offset, _, _, title in blocks.headings(document.markdown):
+    for offset, _, _, title in headings(document.markdown):
         slug = re.sub(r"[^\w\- ]", "", _LINK_TARGET.sub("", title).lower()).strip().replace(" ", "-")
         if name.lower() == (f"{slug}-{seen[slug]}" if seen[slug] else slug):
             return offset

@@ -81,7 +81,7 @@ class Engine:
         turn = self._turn(thread, journal)
 
         async def work(gate: Gate) -> None:
-            question, domains = read_question(request, journal)
+            question, domains = read_question(request, journal, thread.turns)
             limits = self.settings.config.answer
             question = replace(
                 question,

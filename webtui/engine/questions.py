@@ -1,12 +1,14 @@
 """From what a person typed or piped to the `Question` that an answerer gets."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from webtui.answer.question import Question
 from webtui.core.errors import UsageError
 from webtui.core.journal import Journal
+from webtui.core.outcome import Outcome
 from webtui.core.text import clean, one_line
 from webtui.core.url import parse_url, urls_in
 from webtui.engine.requests import SITE_TERM, Ask
@@ -37,7 +39,9 @@ def page_question(prompt: str) -> Question:
     )
 
 
-def read_question(request: Ask, journal: Journal) -> tuple[Question, DomainFilter]:
+def read_question(
+    request: Ask, journal: Journal, turns: Sequence[Outcome] = ()
+) -> tuple[Question, DomainFilter]:
     """Also sets `journal.question`, which is saved, and which a follow-up may send to a search service."""
     domains = DomainFilter(request.allowed_domains, request.blocked_domains)
     if request.attachment and not request.question:
@@ -46,9 +50,28 @@ def read_question(request: Ask, journal: Journal) -> tuple[Question, DomainFilte
         journal.note("credentials removed from the URL")
     text, domains = split_site_terms(journal.question, domains)
     question = _typed_question(checked_query(text))
+    if turns and text == journal.question and not (question.urls or request.attachment):
+        domains = _with_the_topics_sites(text, turns, domains, journal)
     return _with_attachment(
         question, request.attachment, journal
     ) if request.attachment else question, domains
+
+
+def _with_the_topics_sites(
+    text: str, turns: Sequence[Outcome], domains: DomainFilter, journal: Journal
+) -> DomainFilter:
+    """A follow-up keeps the latest `site:` terms of its topic."""
+    from webtui.answer.follow_up import names_another_case, start_of_topic
+
+    if (first := start_of_topic(turns, text)) is not None:
+        for earlier in (text, *(turn.question for turn in reversed(turns[first:]))):
+            if SITE_TERM.search(earlier):
+                _, domains = split_site_terms(earlier, domains)
+                journal.note(f"the follow-up keeps the site filter: {domains}")
+                break
+            if names_another_case(earlier):
+                break
+    return domains
 
 
 def _typed_question(text: str) -> Question:

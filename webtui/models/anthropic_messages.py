@@ -24,8 +24,8 @@ from webtui.models.messages import (
     HostedSearch,
     Message,
     ModelMessage,
+    ModelRequest,
     Reply,
-    Request,
     Searched,
     ToolCall,
     ToolResults,
@@ -67,7 +67,7 @@ class AnthropicMessages:
         self._messages = client.messages  # this loads more of the SDK
         self._caches = not config.base_url
 
-    async def send(self, request: Request, on_piece: Callable[[str], object]) -> Reply:
+    async def send(self, request: ModelRequest, on_piece: Callable[[str], object]) -> Reply:
         fields = self._fields(request)
         try:
             async with self._messages.stream(**fields) as stream:
@@ -87,7 +87,7 @@ class AnthropicMessages:
     async def close(self) -> None:
         await self._client.close()
 
-    def _fields(self, request: Request) -> Json:
+    def _fields(self, request: ModelRequest) -> Json:
         tools = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in request.tools
@@ -110,7 +110,7 @@ class AnthropicMessages:
             fields["extra_headers"] = {"anthropic-beta": "web-search-2025-03-05"}
         return {name: value for name, value in fields.items() if value}
 
-    def _explained(self, request: Request, error: Exception) -> ModelFailed:
+    def _explained(self, request: ModelRequest, error: Exception) -> ModelFailed:
         server = str(self._client.base_url)
         if isinstance(error, anthropic.APIStatusError):
             words, status = error.api_message or str(error), error.status_code

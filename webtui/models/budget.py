@@ -11,7 +11,7 @@ from webtui.core.answer import Usage
 from webtui.core.errors import UsageError
 from webtui.models.context import prompt_tokens
 from webtui.models.failures import CallFailed
-from webtui.models.messages import Request
+from webtui.models.messages import ModelRequest
 from webtui.models.prices import cost
 
 # A research call gets the largest of these output limits that can be paid for. The first is as good as none.
@@ -37,7 +37,7 @@ class Budget:
         self._call_ended = asyncio.Event()
 
     @asynccontextmanager
-    async def paying_for(self, request: Request) -> AsyncIterator[Request]:
+    async def paying_for(self, request: ModelRequest) -> AsyncIterator[ModelRequest]:
         """Set a call's cost aside while it runs. The request comes back with an output limit to match."""
         if request.is_last:
             if self._spent > self._dollars:
@@ -57,7 +57,7 @@ class Budget:
             self._set_aside.remove(price)
             self._call_ended.set()
 
-    def charge(self, request: Request, usage: Usage) -> None:
+    def charge(self, request: ModelRequest, usage: Usage) -> None:
         self._spent += self._cost(request, usage)
         if not request.search:
             self._largest = max(usage, self._largest or usage, key=lambda each: self._cost(request, each))
@@ -66,10 +66,10 @@ class Budget:
         message = f"The cost limit of ${self._dollars:g} leaves no room for another call."
         return CallFailed("budget", message, "Raise the limit.")
 
-    def _cost(self, request: Request, usage: Usage) -> float:
+    def _cost(self, request: ModelRequest, usage: Usage) -> float:
         return cost(self._config, request.model, usage) or 0
 
-    def _offer(self, request: Request) -> tuple[int | None, float] | None:
+    def _offer(self, request: ModelRequest) -> tuple[int | None, float] | None:
         """An output limit that can be paid for now, and the call's price with it."""
         if self._set_aside and not self._largest:  # the first call runs alone
             return None

@@ -13,7 +13,7 @@ from webtui.core.journal import Journal, milliseconds_since
 from webtui.models.budget import Budget
 from webtui.models.context import likely_tokens, was_cut
 from webtui.models.failures import LENGTH_HINT, CallFailed
-from webtui.models.messages import Adapter, ModelMessage, Reply, Request, UserMessage
+from webtui.models.messages import Adapter, ModelMessage, ModelRequest, Reply, UserMessage
 from webtui.models.prices import cost
 from webtui.models.reasoning import without_reasoning
 from webtui.models.streaming import LiveText, OnText
@@ -30,7 +30,7 @@ class Server:
         self.adapter, self._seconds = adapter, seconds
         self._unanswered: set[asyncio.Timeout] = set()
 
-    async def send(self, request: Request, on_piece: Callable[[str], object]) -> Reply:
+    async def send(self, request: ModelRequest, on_piece: Callable[[str], object]) -> Reply:
         deadline = asyncio.timeout(self._seconds)
 
         def on_answer(piece: str) -> None:
@@ -60,7 +60,7 @@ class Call:
         self._server, self._config, self._journal = server, config, journal
         self._about, self._on_text = about, on_text
 
-    async def make(self, request: Request, budget: Budget | None) -> Reply:
+    async def make(self, request: ModelRequest, budget: Budget | None) -> Reply:
         limit = request.max_output_tokens or self._config.model.max_output_tokens
         request = replace(request, max_output_tokens=limit)
         if budget:
@@ -74,7 +74,7 @@ class Call:
         _check_ending(self._journal, request, reply)
         return reply
 
-    async def _with_retries(self, request: Request) -> Reply:
+    async def _with_retries(self, request: ModelRequest) -> Reply:
         """The SDKs' own retries are silent, obey any Retry-After, and miss a fault inside a stream."""
         for pause in _PAUSES_SECONDS:
             try:
@@ -96,7 +96,7 @@ class Call:
             seconds -= 1
         self._journal.progress(f"trying {model} again")
 
-    async def _attempt(self, request: Request) -> Reply:
+    async def _attempt(self, request: ModelRequest) -> Reply:
         started = time.monotonic()
         facts: dict[str, object] = {"role": request.role, "model": request.model, **_newly_given(request)}
         try:
@@ -120,7 +120,7 @@ class Call:
         text_alone = without_reasoning(reply.message.text).rstrip()
         return replace(reply, message=replace(reply.message, text=text_alone, prompt_tokens=counted))
 
-    def _counted(self, request: Request, reply: Reply) -> Usage:
+    def _counted(self, request: ModelRequest, reply: Reply) -> Usage:
         if not reply.usage:
             self._journal.note(f"the server of {request.model} sent no token counts, so they are estimates")
         elif (
@@ -136,12 +136,12 @@ class Call:
         return usage
 
 
-def _estimated_usage(request: Request, reply: Reply) -> Usage:
+def _estimated_usage(request: ModelRequest, reply: Reply) -> Usage:
     written = reply.message.text + "".join(str(call.arguments) for call in reply.message.calls)
     return Usage(likely_tokens(request), math.ceil(len(written) / 4))
 
 
-def _check_ending(journal: Journal, request: Request, reply: Reply) -> None:
+def _check_ending(journal: Journal, request: ModelRequest, reply: Reply) -> None:
     model = request.model
     if reply.ending == "declined":
         raise CallFailed("declined", f"{model} failed: it refused to answer.", "Ask in other words.")
@@ -157,7 +157,7 @@ def _check_ending(journal: Journal, request: Request, reply: Reply) -> None:
         journal.note(f"{model} stopped early ({reply.stop_reason}), so its answer may be cut short")
 
 
-def _newly_given(request: Request) -> dict[str, str]:
+def _newly_given(request: ModelRequest) -> dict[str, str]:
     """The exact text that this call adds. Earlier calls of a tool loop traced the rest."""
     last = request.messages[-1]
     if isinstance(last, UserMessage):

@@ -17,7 +17,7 @@ from webtui.core.url import parse_url
 from webtui.models import failures
 from webtui.models.failures import CallFailed
 from webtui.models.http import NO_KEY, http_client, key_from
-from webtui.models.messages import Ending, Message, ModelMessage, Reply, Request, ToolCall, ToolResults
+from webtui.models.messages import Ending, Message, ModelMessage, ModelRequest, Reply, ToolCall, ToolResults
 
 Json = dict[str, Any]
 
@@ -62,7 +62,7 @@ class ChatCompletions:
             "max_completion_tokens" if client.base_url.host == "api.openai.com" else "max_tokens"
         )
 
-    async def send(self, request: Request, on_piece: Callable[[str], object]) -> Reply:
+    async def send(self, request: ModelRequest, on_piece: Callable[[str], object]) -> Reply:
         fields, turn = self._fields(request), _StreamedTurn()
         try:
             # The SDK's own accumulator raises on a tool call that has no index.
@@ -85,7 +85,7 @@ class ChatCompletions:
     async def close(self) -> None:
         await self._client.close()
 
-    def _fields(self, request: Request) -> Json:
+    def _fields(self, request: ModelRequest) -> Json:
         system = [{"role": "system", "content": request.system}] if request.system else []
         functions = [
             {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
@@ -103,7 +103,7 @@ class ChatCompletions:
         }
         return {name: value for name, value in fields.items() if value}
 
-    def _explained(self, request: Request, error: Exception) -> ModelFailed:
+    def _explained(self, request: ModelRequest, error: Exception) -> ModelFailed:
         server = str(self._client.base_url)
         if isinstance(error, openai.APIConnectionError):
             return failures.unreachable(request, server, error)

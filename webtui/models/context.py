@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 
 from webtui.config.schema import ModelConfig
-from webtui.models.messages import ModelMessage, Request
+from webtui.models.messages import ModelMessage, ModelRequest
 
 _UNLIMITED_TOKENS = 10**9
 _TOKENS_AROUND_A_MESSAGE = 10
@@ -19,7 +19,7 @@ def tokens_in(text: str) -> int:
     return (len(text.encode(errors="replace")) + 2 * digits + 2) // 3
 
 
-def prompt_tokens(request: Request) -> int:
+def prompt_tokens(request: ModelRequest) -> int:
     overhead = _TOKENS_AROUND_A_MESSAGE * (len(request.messages) + 1)
     return tokens_in(_prompt_text(request)) + overhead + (_TOKENS_TO_EXPLAIN_TOOLS if request.tools else 0)
 
@@ -37,12 +37,12 @@ def chars_within(text: str, tokens: int) -> int:
     return bisect_right(lengths, tokens, key=lambda length: tokens_in(text[:length]))
 
 
-def likely_tokens(request: Request) -> int:
+def likely_tokens(request: ModelRequest) -> int:
     """What a server usually counts for this prompt. Padding and rules take almost none."""
     return len(_RUN.sub(r"\1", _prompt_text(request))) // 4
 
 
-def was_cut(request: Request, counted: int) -> bool:
+def was_cut(request: ModelRequest, counted: int) -> bool:
     """Whether a server that counted this many tokens dropped part of the prompt, as Ollama does silently."""
     before = max(
         (each.prompt_tokens for each in request.messages if isinstance(each, ModelMessage)), default=0
@@ -51,7 +51,7 @@ def was_cut(request: Request, counted: int) -> bool:
     return counted < before or (likely > 1000 and counted < 0.6 * likely)
 
 
-def _prompt_text(request: Request) -> str:
+def _prompt_text(request: ModelRequest) -> str:
     parts = [request.system, *(f"{tool.description}{json.dumps(tool.parameters)}" for tool in request.tools)]
     for message in request.messages:
         calls = message.calls if isinstance(message, ModelMessage) else ()

@@ -14,7 +14,7 @@ from typing import Literal
 from webtui.core.errors import ModelFailed, WebtuiError
 from webtui.core.secrets import without_credentials, without_secrets
 from webtui.core.text import shorten
-from webtui.models.messages import Request
+from webtui.models.messages import ModelRequest
 from webtui.network.certificates import rejection
 
 Kind = Literal["passing", "tools", "length", "declined", "domains", "budget", "setup", "other"]
@@ -75,7 +75,9 @@ _BY_STATUS: dict[int, _Meaning] = {
 }
 
 
-def refused(request: Request, server: str, status: int, words: str, headers: Mapping[str, str]) -> CallFailed:
+def refused(
+    request: ModelRequest, server: str, status: int, words: str, headers: Mapping[str, str]
+) -> CallFailed:
     """The server answered with an error."""
     kind, cause, hint = _meaning(request, status, words)
     cause += f" ({_place(server)} said {status}: {safe(words)})"
@@ -84,7 +86,7 @@ def refused(request: Request, server: str, status: int, words: str, headers: Map
     return CallFailed(kind, f"{request.model} failed: {cause}.", hint, wait)
 
 
-def unreachable(request: Request, server: str, error: BaseException) -> ModelFailed:
+def unreachable(request: ModelRequest, server: str, error: BaseException) -> ModelFailed:
     """The connection could not be made, or broke."""
     message = f"{request.model} failed: the connection to {_place(server)} failed or broke"
     while cause := error.__cause__ or error.__context__:
@@ -98,12 +100,12 @@ def unreachable(request: Request, server: str, error: BaseException) -> ModelFai
     return CallFailed("passing", f"{message}.", "Check your network, your proxy and model.base_url.")
 
 
-def malformed(request: Request, server: str, detail: object) -> CallFailed:
+def malformed(request: ModelRequest, server: str, detail: object) -> CallFailed:
     cause = f"{_place(server)} sent an empty or malformed stream ({safe(detail) or type(detail).__name__})"
     return CallFailed("other", f"{request.model} failed: {cause}.", "Try again, or check model.base_url.")
 
 
-def ended_early(request: Request) -> CallFailed:
+def ended_early(request: ModelRequest) -> CallFailed:
     return CallFailed("passing", f"{request.model} failed: its reply ended early.", "Try again.")
 
 
@@ -112,7 +114,7 @@ def safe(words: object) -> str:
     return shorten(without_credentials(without_secrets(str(words))), 300).rstrip(".")
 
 
-def _meaning(request: Request, status: int, words: str) -> _Meaning:
+def _meaning(request: ModelRequest, status: int, words: str) -> _Meaning:
     if request.tools and _NO_TOOLS.search(words):
         return "tools", "it cannot call tools", 'Set answer.depth = "quick", or use another model.'
     for pattern, meaning in _BY_WORDS.items():

@@ -60,7 +60,7 @@ class HostedSearch(Struct, frozen=True):
     blocked_hosts: tuple[str, ...] = ()
 
 
-class Request(Struct, frozen=True):
+class ModelRequest(Struct, frozen=True):
     role: Literal["main", "reader", "search"]
     model: str
     system: str
@@ -104,7 +104,7 @@ class Reply(Struct, frozen=True):
 class Adapter(Protocol):
     """One protocol. Its module has `connect(config: ModelConfig) -> Adapter`, which may block."""
 
-    async def send(self, request: Request, on_piece: Callable[[str], object]) -> Reply:
+    async def send(self, request: ModelRequest, on_piece: Callable[[str], object]) -> Reply:
         """One attempt, which passes on the text as it comes. It fails only with a `CallFailed`."""
 
     async def close(self) -> None: ...

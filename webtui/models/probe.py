@@ -8,7 +8,7 @@ from webtui.core.errors import WebtuiError
 from webtui.core.journal import Journal
 from webtui.core.secrets import without_credentials
 from webtui.models.failures import CallFailed
-from webtui.models.messages import Request, Tool, UserMessage
+from webtui.models.messages import ModelRequest, Tool, UserMessage
 from webtui.models.providers import anthropic_credentials, provider_in_use
 from webtui.models.service import Models
 
@@ -53,7 +53,7 @@ async def probe_models(config: Config) -> list[Probe]:
 
 async def _probe(config: Config, models: Models, name: str) -> Probe:
     """The main model is offered a tool, as it is for a question."""
-    request = Request("reader", name, "", (UserMessage("Say OK."),))
+    request = ModelRequest("reader", name, "", (UserMessage("Say OK."),))
     text = "it answers"
     try:
         try:

@@ -14,7 +14,7 @@ from webtui.models.providers import ADAPTERS, provider_in_use
 if TYPE_CHECKING:
     from webtui.models.budget import Budget
     from webtui.models.call import Server
-    from webtui.models.messages import Reply, Request
+    from webtui.models.messages import ModelRequest, Reply
     from webtui.models.streaming import OnText
 
 
@@ -35,7 +35,7 @@ class Models:
         config: Config,
         journal: Journal,
         about: str,
-        request: "Request",
+        request: "ModelRequest",
         on_text: "OnText | None" = None,
     ) -> "Reply":
         """`on_text` gets the whole text so far, a few times a second. After a retry it starts again."""

@@ -12,7 +12,7 @@ from webtui.core.answer import Answer
 from webtui.core.errors import ModelFailed, error_from
 from webtui.models.context import prompt_tokens
 from webtui.models.failures import CallFailed
-from webtui.models.messages import Request
+from webtui.models.messages import ModelRequest
 
 MAX_WASTED_ROUNDS = 3
 
@@ -34,7 +34,7 @@ async def answer_with_tools(writer: Writer) -> Answer:
     return writer.journal.answer
 
 
-async def _converse(writer: Writer, tools: Tools, request: Request) -> str | None:
+async def _converse(writer: Writer, tools: Tools, request: ModelRequest) -> str | None:
     """The model's answer, or None once its context is full.
 
     Messages are only ever added: after any other change, thinking is refused and the cache is lost.

@@ -17,7 +17,7 @@ from webtui.core.page import Mode
 from webtui.core.url import Url, parse_url
 from webtui.models.context import chars_within, tokens_in
 from webtui.models.failures import CallFailed
-from webtui.models.messages import Request, UserMessage
+from webtui.models.messages import ModelRequest, UserMessage
 from webtui.web.gate import FetchOptions
 
 Result = TypeVar("Result")
@@ -87,13 +87,15 @@ class _PageModel:
             request = replace(self._request(content, preface), is_last=is_last)
             return (await self._writer.call(request, self._source.url, shown=is_last)).text
 
-    def _request(self, content: str, preface: str) -> Request:
+    def _request(self, content: str, preface: str) -> ModelRequest:
         config = self._writer.config
         page = fenced(f"{heading(self._source)}\n\n{content}")
         message = "\n\n".join(
             filter(None, (page, preface, self._prompt, reader_rules(config.answer.max_quote_chars)))
         )
-        return Request("reader", config.model.reader, READER_SYSTEM, (*self._earlier, UserMessage(message)))
+        return ModelRequest(
+            "reader", config.model.reader, READER_SYSTEM, (*self._earlier, UserMessage(message))
+        )
 
     def _report(self, parts: list[str], were_read: list[bool]) -> None:
         source, reading = self._source, self._source.reading

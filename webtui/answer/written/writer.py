@@ -21,7 +21,7 @@ from webtui.core.text import one_line
 from webtui.core.url import absolute_url, parse_url
 from webtui.models.context import prompt_room, prompt_tokens
 from webtui.models.failures import CallFailed
-from webtui.models.messages import Message, ModelMessage, Request, UserMessage
+from webtui.models.messages import Message, ModelMessage, ModelRequest, UserMessage
 from webtui.models.service import Models
 
 _LEAST_ROOM_FOR_SOURCES = 100
@@ -38,7 +38,7 @@ class Writer:
         """The text that is being streamed, unchecked."""
         self._models, self._instructions = models, instructions
 
-    async def call(self, request: Request, about: str = "", shown: bool = False) -> ModelMessage:
+    async def call(self, request: ModelRequest, about: str = "", shown: bool = False) -> ModelMessage:
         """Once it returns, the checker knows every page that had been read."""
         indexing = asyncio.create_task(self.checker.catch_up())
         try:
@@ -57,7 +57,7 @@ class Writer:
 
     def main_request(
         self, task: str, room: int, material: Sequence[Material] = (), is_last: bool = False
-    ) -> Request:
+    ) -> ModelRequest:
         """The thread, the material, and then the question, where a server that cuts prompts spares it."""
         system = prompts.main_system(task, self._instructions)
         limit = f"\n\n(Sites allowed: {self.inquiry.domains}.)" if self.inquiry.domains else ""
@@ -73,17 +73,17 @@ class Writer:
         prompt: str,
         room: int,
         is_last: bool = False,
-    ) -> Request:
+    ) -> ModelRequest:
         model = self.config.model.main if role == "main" else self.config.model.reader
         if material := [each for each in material if not self.refusal(each)]:
-            left = self.room_left(Request(role, model, system, (*earlier, UserMessage(prompt))), room)
+            left = self.room_left(ModelRequest(role, model, system, (*earlier, UserMessage(prompt))), room)
             text, was_cut = laid_out(material, left)
             prompt = f"{text}\n\n{prompt}"
             if was_cut:
                 self.journal.note(f"what was read had to be shortened to fit the context of {model}")
-        return Request(role, model, system, (*earlier, UserMessage(prompt)), is_last=is_last)
+        return ModelRequest(role, model, system, (*earlier, UserMessage(prompt)), is_last=is_last)
 
-    def room_left(self, request: Request, room: int) -> int:
+    def room_left(self, request: ModelRequest, room: int) -> int:
         if (left := room - prompt_tokens(request)) < _LEAST_ROOM_FOR_SOURCES:
             message = f"The question and the instructions leave no room in the context of {request.model}."
             raise CallFailed("length", message, "Shorten them, or raise model.context_tokens.")

@@ -7,7 +7,7 @@ from webtui.core.answer import Hit
 from webtui.core.errors import SearchFailed
 from webtui.core.journal import Journal
 from webtui.models.failures import CallFailed
-from webtui.models.messages import CitedText, HostedSearch, Message, Request, Searched, UserMessage
+from webtui.models.messages import CitedText, HostedSearch, Message, ModelRequest, Searched, UserMessage
 from webtui.models.providers import provider_in_use
 from webtui.models.service import Models
 from webtui.web.search.query import Query, ResultPage, Statement
@@ -63,7 +63,7 @@ class ClaudeSearch:
         messages: tuple[Message, ...] = (UserMessage(query),)
         steps: list[Searched | CitedText] = []
         for _ in range(MAX_PAUSES + 1):
-            request = Request("search", self._config.model.main, _SYSTEM, messages, search=search)
+            request = ModelRequest("search", self._config.model.main, _SYSTEM, messages, search=search)
             reply = await self._models.reply(self._config, self._journal, query, request)
             steps += reply.search_steps
             if reply.ending != "paused":
