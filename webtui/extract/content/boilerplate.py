@@ -180,7 +180,10 @@ def _labelled_boxes(page: FlatPage) -> dict[str, list[Box]]:
 def _is_folded(hidden: Box, page: FlatPage) -> bool:
     """Text that is hidden right under a heading or a question opens with a click on that."""
     above, first = page.blocks[max(hidden.start - 1, 0)], page.blocks[hidden.start]
-    return (above.level > 1 or above.text.endswith("?")) and not above.linked and first.prose > 0
+    is_answer = above.text.endswith("?") and first.text.endswith(".") and not first.linked
+    return not above.linked and (
+        is_answer or ((above.level > 1 or above.text.endswith("?")) and first.prose > 0)
+    )
 
 
 def _is_remark(aside: Box, page: FlatPage) -> bool:

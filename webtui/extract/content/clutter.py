@@ -12,7 +12,7 @@ _MAX_APPEAL = 320
 _MIN_REPEAT = 60
 _MAX_OFFER_BLOCKS = 6
 _NEAR_TITLE = 10
-_MIN_STORY = 400
+_MIN_BRIEF, _MIN_STORY = 200, 400
 _EDGE_SHARE = 0.15
 
 
@@ -21,7 +21,9 @@ def without_clutter(page: FlatPage, chosen: list[int]) -> list[int]:
     blocks = page.blocks
     is_technical = any(blocks[index].kind == "code" for index in chosen)
     total = sum(blocks[index].prose for index in chosen)
-    if total < _MIN_STORY or (is_technical and page.genre != "article"):
+    if total < (_MIN_BRIEF if page.genre == "article" else _MIN_STORY) or (
+        is_technical and page.genre != "article"
+    ):
         return chosen
     if page.genre != "other" and not is_technical:
         chosen = _without_repeats(blocks, _from_title(blocks, chosen, total))
@@ -60,7 +62,8 @@ def _without_repeats(blocks: list[TextBlock], chosen: list[int]) -> list[int]:
     section = previous = ""
     for index in chosen:
         block = blocks[index]
-        if block.kind in ("heading", "term"):
+        is_bold_label = block.size < _MIN_REPEAT and block.text.startswith("**") and block.text.endswith("**")
+        if block.kind in ("heading", "term") or is_bold_label:
             section = block.text
         is_copy = (section, block.text) in seen and block.text != previous
         if not (is_copy or (title and block is not title and block.text == title.text)):

@@ -49,7 +49,8 @@ NETWORK = _any(r"facebook|twitter|linkedin|pinterest|whatsapp|reddit|flipboard|e
 _NAMES = r"(?:[^.]|\.\S|(?<=\b\w)\.){0,80}\.?\)?"
 CREDIT = _any(
     r"\(?(?:(?:top|main|featured?|header|lead|file) )?(?:photo(?:graph)?|image|picture|illustration|foto"
-    r"|bild)s?(?: credits?| source| courtesy(?: of)?)?(?::| by | via | courtesy | ©)(?! ?[`\d])" + _NAMES,
+    r"|bild)s?(?: credits?| source| courtesy(?: of)?)?(?::| by | via | courtesy | ©)(?! ?[`\d]|.*\d\.\d)"
+    + _NAMES,
     r"\(?(?:credit:(?! ?\W?\d)|courtesy(?: of|:)|©|image (?:copyright|source))" + _NAMES,
 )
 AGENCY = _any(r"(?:[/|(] ?|via )(?:getty images|reuters|shutterstock|unsplash|afp|ap photo|istock|alamy)\b")

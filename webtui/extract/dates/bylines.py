@@ -36,6 +36,7 @@ _ELSEWHERE_WORDS = _PROFILE_WORDS - {"profile"} | names(
 )
 _MAX_DATELINE = 160
 _MAX_LABEL = 30
+_SENTENCE_WORDS = 5
 _BEFORE_TITLE, _AFTER_TITLE, _FIRST_POST, _AT_END = 3, 14, 30, 4
 _MAX_MENTIONS = 200
 
@@ -107,6 +108,12 @@ def _mentions(page: FlatPage, title: int) -> Iterator[_Mention]:
     for index in sorted(sorted(candidates, key=lambda index: abs(index - title))[:_MAX_MENTIONS]):
         text = without_markup(_IMAGE.sub("", page.blocks[index].text)).strip().lower()
         written = dates_in(text)
+        if (
+            text.endswith(".")
+            and text.count(" ") >= _SENTENCE_WORDS
+            and not (_event(text) or _BY.match(text))
+        ):
+            times.pop(index, None)  # in a sentence, a <time> tells of something else
         is_in_title = any(text[start:stop] in page.title.lower() for start, stop, _ in written)
         is_edit = page.is_discussion and text.startswith(("last edited", "edited"))
         if not (written or index in times) or (is_in_title and page.genre != "article") or is_edit:

@@ -17,6 +17,9 @@ _BLOCKS = names("div p pre table ol ul")
 _ROWS = names("li tr")
 _STRUCTURE = names("table tbody thead tr ol ul")
 _LINE_CLASS = re.compile(r"(?<!new)(?<!command)(?:^|[ _-])line(?: |$)|[a-z]Line(?: |$|_)|ql-code-block")
+_DIFF_CLASS = re.compile(
+    r"(?<!\S)(?:diff-)?(?:(?P<removed>del|deleted|removed?)|ins|inserted|add(?:ed)?)(?!\S)"
+)
 _CONTROLS_CLASS = re.compile(r"toolbar|header|copy|popup|caption|file-?name", re.IGNORECASE)
 _NUMBER_TOKEN = re.compile(r"(?:^|[ -])(?:m[ifhob]?|il|dv|nu0|lit|number|numeric|constant|c1)(?: |$)")
 _ONLY_COLOUR = re.compile(r"(?:\s*(?:color|--[\w-]+|font-weight|font-style)\s*:[^;]*;?)+")
@@ -69,6 +72,7 @@ class _Layout:
         self._inside_pre = int(keeps_spaces)
         self._parts: list[str] = []
         self._line_start = 0
+        self._sign = ""
         self._owes_break = False  # a line element ended its line, so a break right after it is the same one
         self._had_gutter = bool(gutters)
 
@@ -88,6 +92,8 @@ class _Layout:
                 self._write(("^" if tag == "sup" else "_") + grouped(script) if script else "")
             elif tag == "br":
                 self._write("\n")
+            elif tag in ("del", "s", "strike") and (struck := node.text()).strip() and "\n" not in struck:
+                self._write(f"[-{struck}-]")  # as `git diff --word-diff` writes it
             elif tag not in _NOT_CODE and self._is_shown(node, tag, attributes := node.attributes):
                 is_line = tag in _ROWS or (
                     (tag == "div" or self._at_line_start())
@@ -98,6 +104,8 @@ class _Layout:
                     self._owes_break = False
                     self._inside_pre += tag == "pre"
                     pending.append((tag, is_line, len(self._parts)))
+                    if is_line and (sign := _diff_sign(node, attributes)):
+                        self._sign = sign
                 pending += self._contents(node)
         text = clean("".join(self._parts)).replace("\xa0", " ")
         # Editors hold an empty line open with a zero-width space.
@@ -145,6 +153,8 @@ class _Layout:
                 return False
         if "hidden" in attributes or (look and not look.isdisjoint(("hidden", "decoration", "spoken"))):
             return False
+        if tag == "b" and node.prev is not None and node.prev.tag == "i" and "conum" in classes_of(node.prev):
+            return False  # Asciidoctor's style sheet hides this copy of a callout
         if tag == "span":
             return "popup" not in (attributes.get("class") or "")
         is_control = tag in ("div", "a") and _CONTROLS_CLASS.search(attributes.get("class") or "")
@@ -170,10 +180,12 @@ class _Layout:
             text = text[1:] if text.strip(" \t") != "\n" else ""
         self._owes_break = False
         if text:
-            self._parts.append(text)
+            self._parts.append(self._sign + text)
+            self._sign = ""
 
     def _close(self, tag: str, is_line: bool, start: int) -> None:
         self._inside_pre -= tag == "pre"
+        self._sign = "" if is_line else self._sign
         if is_line and (len(self._parts) == start or not self._at_line_start()):
             self._parts.append("\n")
             self._owes_break = True
@@ -189,6 +201,14 @@ class _Layout:
 
 def is_line_element(attributes: Attributes) -> bool:
     return "data-line" in attributes or bool(_LINE_CLASS.search(attributes.get("class") or ""))
+
+
+def _diff_sign(line: LexborNode, attributes: Attributes) -> str:
+    """The sign that a style sheet draws before a removed or an added line."""
+    found = _DIFF_CLASS.search(attributes.get("class") or "")
+    if not found or elements.opening_text(line).startswith(("-", "+")):
+        return ""
+    return "-" if found["removed"] else "+"
 
 
 def _is_number_token(attributes: Attributes) -> bool:

@@ -151,6 +151,8 @@ def _laid_out(name: str, parts: list[str]) -> str:
     match name, filled:
         case (("mfrac" | "frac"), [above, below]):
             return f"{grouped(above)}/{grouped(below)}"
+        case "mover", [base, ("¯" | "‾" | "―" | "_")]:
+            return f"overline({base})"
         case (("msup" | "mover"), [base, script]):
             return f"{_base(base)}^{grouped(script)}"
         case (("msub" | "munder"), [base, script]):
@@ -199,7 +201,9 @@ def _in_a_row(parts: list[str]) -> str:
         last = row[-1] if row else ""
         if last[-1:].isalnum() or last.endswith(")"):
             is_compound = any(sign in last for sign in "^_/") or "/" in part or part.startswith("sqrt")
-            is_two_numbers = last[-1].isdigit() and part[:1].isdigit() and len(last + part) > 2
+            is_two_numbers = (
+                last[-1].isdigit() and part[:1].isdigit() and (len(last) > 1 or part[1:2].isdigit())
+            )
             if (is_compound or is_two_numbers) and (part[:1].isalnum() or part.startswith("(")):
                 row.append(" ")
         row.append(part)

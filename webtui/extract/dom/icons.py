@@ -12,10 +12,10 @@ from webtui.extract.flat import class_words, names
 
 YES, NO = "✓", "✗"
 
-_YES = names("check checkmark checked tick yes done included supported ok true")
+_YES = names("check checkmark checked tick yes done included supported ok true marked")
 _NO = names("times xmark cross no not unchecked excluded unsupported unavailable false ban")
 # Elsewhere these close a dialog or fold a section.
-_NO_IN_A_LIST = _NO | names("x close cancel clear remove minus dash")
+_NO_IN_A_LIST = _NO | names("blank x close cancel clear remove minus dash")
 _NAMING_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "data-feather", "icon", "name")
 _NOT_A_SHAPE = re.compile(r"-x-\d|-no-|twitter|social|brand|scale|overflow|\dx")
 _LIGATURE = re.compile("[a-z_]+")

@@ -17,6 +17,7 @@ _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 # A picture that loads late has a placeholder in `src`.
 _IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _WIDTH = re.compile(r" [\d.]+[wx](?:,.*)?$")
+_FLEX_OR_GRID = re.compile(r"[ :](?:d-|inline-)?(?:flex|grid)(?![\w:-])")
 _MAX_SCRIPT = 40
 _MAX_VERDICT = 30
 _MAX_NOTE_LABEL = 4
@@ -161,10 +162,13 @@ class Line:
         if self.place != "text" and node.first_child is None:
             return self.icon(node, attributes)
         # A style sheet often sets neighbouring spans apart: "Acme" and "Kettle" are not "AcmeKettle".
-        if self.runs and self.runs[-1][1][-1:].islower() and not self.style.code:
+        if self.runs and (last := self.runs[-1][1])[-1:].isalnum() and not self.style.code:
             before = node.prev
-            if before and before.tag == "span" and node.text(deep=False)[:1].isupper():
-                self.runs.append((self.style, " "))
+            if before and before.tag == "span" and (text := node.text(deep=False))[:1].isalnum():
+                is_two_words = last[-1].islower() and text[0].isupper()
+                # Single characters side by side are one word or number, set up to be animated.
+                if is_two_words or (len(last + text) > 2 and _lays_out_apart(node.parent)):
+                    self.runs.append((self.style, " "))
         return True
 
     def image(self, node: LexborNode, attributes: Attributes) -> bool:
@@ -226,6 +230,11 @@ class Line:
 
     def button(self, node: LexborNode, attributes: Attributes) -> bool:
         return elements.is_caption_button(node)
+
+
+def _lays_out_apart(parent: LexborNode | None) -> bool:
+    attributes = parent.attributes if parent else {}
+    return bool(_FLEX_OR_GRID.search(f" {attributes.get('class')} {attributes.get('style')}"))
 
 
 INLINE_RULES: dict[str, Callable[[Line, LexborNode, Attributes], bool]] = {

@@ -53,7 +53,7 @@ _CLASS_NAMES: dict[Trait, str] = {
     "cents": "cents",
     "numerator": "num numerator",
     "denominator": "den denominator",
-    "apart": "badge label tag pill chip block d-block",
+    "apart": "badge label tag pill chip block d-block table-row",
     "sidenote": "footnote tooltiptext",
     "noteref": "footnote-ref footnote-reference footnote-anchor footnoteRef noteref fnref",
     "formula": """katex math latex tex arithmatex mwe-math-element MathJax MathJax_Display MathJax_SVG
@@ -90,7 +90,7 @@ _DECLARATIONS: dict[Trait, str] = {
     "keeps breaks": "white-space:pre- white-space:break-spaces",
     "preformatted": "white-space:pre",
     "gutter": "user-select:none",
-    "apart": "display:block display:flex",
+    "apart": "display:block display:flex display:table-row",
     "monospace": "monospace courier consolas menlo",
 }
 _BY_NAME = {name: trait for trait, listed in _CLASS_NAMES.items() for name in names(listed)}
@@ -105,6 +105,7 @@ _ONE_CLASS = re.compile(r"\s*[a-z]*\.([\w-]+)\s*")
 _SHOWN_WHEN_WIDER = re.compile(
     r":(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|x+l)-(?!n)"
 )
+_SHIFTED_UP = re.compile(r"(?<![\w-])top:-0?\.[3-9]\d*em")
 _MAX_RULE = 600
 
 
@@ -133,8 +134,9 @@ class Looks(dict[str, Look]):
 
 @lru_cache(maxsize=1024)
 def look_of_style(declarations: str) -> Look:
-    found = _DECLARATION.findall(declarations.lower().replace(" ", "").replace("\n", "").replace("\t", ""))
-    return frozenset([_BY_DECLARATION[declaration] for declaration in found])
+    text = "".join(declarations.lower().split())
+    look = frozenset([_BY_DECLARATION[declaration] for declaration in _DECLARATION.findall(text)])
+    return look | {"raised"} if "font-size" in text and _SHIFTED_UP.search(text) else look
 
 
 def _look_of_classes(classes: str) -> Look:

@@ -18,7 +18,7 @@ from webtui.extract.dom.inline import Line
 from webtui.extract.dom.languages import code_language
 from webtui.extract.dom.looks import Looks
 from webtui.extract.flat import QUOTE, Box, Container, Kind, Table, TextBlock
-from webtui.extract.syntax import STRUCK, Run, Style
+from webtui.extract.syntax import PLAIN, STRUCK, Run, Style
 
 Visit = Iterator[None]
 PREFORMATTED = ("pre", "xmp", "listing")
@@ -27,6 +27,7 @@ _CREDIT = re.compile(
     r"(?<=[.!?]) (\(?(?:(?:Photo(?:graph)?|Image|Picture|Foto)(?: "
     r"[Cc]redit)?(?::| by )|Credit:|©|AP Photo/)[^*`]{0,80})$"
 )
+_NEXT_SENTENCE = re.compile(r"[.!?]\s+\w|[。！？]\w")
 _MAX_INDENTS = 10
 _MAX_LINES_IN_TITLE = 4
 _MAX_ITEM_NUMBER = 10**6
@@ -40,7 +41,7 @@ class Structure:
         # What the next block will be made of.
         self.line = line
         self.ids: list[str] = []
-        self.sidenotes: list[list[Run]] = []
+        self.sidenotes: list[tuple[int, list[Run]]] = []
         self.note_ids: list[tuple[int, str]] = []
         # Where in the page the walk is.
         self.inside: tuple[Container, ...] = ()
@@ -56,13 +57,23 @@ class Structure:
         if line.note_ids:
             self.note_ids += [(len(self.blocks), name) for name in line.note_ids]
             line.note_ids.clear()
+        notes = self._place_sidenotes() if self.sidenotes else ()
         text, size, linked = line.take()
         if text:
             self.add("paragraph", text, size, linked)
-        if self.sidenotes:
-            notes, self.sidenotes = self.sidenotes, []
-            for line.runs in notes:
-                self.end_paragraph()
+        for line.runs in notes:
+            self.end_paragraph()
+
+    def _place_sidenotes(self) -> list[list[Run]]:
+        """Returns the last sentence's notes. After the paragraph, any other would seem to be about that."""
+        notes, self.sidenotes, runs = self.sidenotes, [], self.line.runs
+        last_sentence = max(
+            (at for at, (_, text) in enumerate(runs) if _NEXT_SENTENCE.search(text)), default=-1
+        )
+        for place, note in reversed(notes):
+            if place <= last_sentence:
+                runs[place:place] = [(PLAIN, " "), *note]
+        return [note for place, note in notes if place > last_sentence]
 
     def add(self, kind: Kind, text: str, size: int, linked: int = 0) -> None:
         self.blocks.append(TextBlock(kind, text, size, linked, self.inside, tuple(self.ids)))
@@ -81,7 +92,8 @@ class Structure:
             line.write(f"[{text}]")
         else:
             is_bracketed = text.startswith(("(", "["))
-            self.sidenotes.append(note if is_bracketed else [(line.style, "("), *note, (line.style, ")")])
+            bracketed = note if is_bracketed else [(line.style, "("), *note, (line.style, ")")]
+            self.sidenotes.append((len(sentence), bracketed))
 
     def quoted(self, node: LexborNode, attributes: Attributes) -> Visit:
         self.line.write("“")

@@ -96,6 +96,8 @@ def _has_frame_only(page: FlatPage) -> bool:
 
 
 def _is_challenge(tree: LexborHTMLParser, html: str, page: FlatPage, main: list[TextBlock]) -> bool:
+    if tree.css_first("article p") and not tree.css_first("script, form, iframe"):
+        return False  # there is nothing to pass, so it only speaks of bot checks
     if phrases.CHALLENGE_TITLE.fullmatch(_TITLE_PARTS.split(page.title)[0].strip("? ")):
         return bool(tree.tags("script")) or _says_little(main)
     if _says_little_but(phrases.CHALLENGE, main) or _INTERSTITIAL.search(html):

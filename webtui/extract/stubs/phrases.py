@@ -88,6 +88,8 @@ NOT_FOUND = _any(
     rf"^\W*(?:(?:sorry|oops|unfortunately|we.re sorry)\W+(?:but )?)?(?:the|this|that) (?:requested )?{_THING}"
     r"(?: (?:that )?you(?: are|.re| were|.ve| have)? (?:looking for|requested|tried to \w+))?"
     r" (?:(?:can.?t|cannot|could ?n.?t|could not) be found|does ?n.t exist|was not found|no longer exists)",
+    rf"\bthe {_THING} you(?: are|.re| were)? (?:requested|looking for) (?:has|may have|might have) been"
+    r" (?:(?:re)?moved|deleted)",
     rf"^\W*(?:sorry\W+)?we (?:.{{0,30}} but (?:we )?)?(?:can.?t|cannot|could ?n.?t|could "
     rf"not) (?:seem to )?find (?:the|this|that) {_THING}",
     r"^die (?:von ihnen )?(?:gesuchte|angeforderte|gewünschte) "

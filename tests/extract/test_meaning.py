@@ -1,0 +1,52 @@
+"""Markup that would say something else if it were read as plain text."""
+
+import pytest
+
+from tests.extract.test_content import prose, read
+from tests.extract.test_dates import dates
+from tests.extract.test_structure import convert
+from webtui.core.errors import Unreadable
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<div class='flex gap-2'><span>Tier 1</span><span>500 calls</span></div>", "Tier 1 500 calls"),
+        ("<div style='display:flex'><span>4</span><span>2</span></div>", "42"),
+        ("<p>10<span style='position:relative;top:-0.5em;font-size:75%'>8</span>", "10^8"),
+        ("<p><math><mn>0.</mn><mover><mn>3</mn><mo>¯</mo></mover></math>", "0.overline(3)"),
+        ("<pre>n = <del>30</del><ins>60</ins></pre>", "n = [-30-]60"),
+        (
+            "<pre><span class='line diff remove'>a</span>\n<span class='line diff add'>b</span></pre>",
+            "-a\n+b",
+        ),
+        ("<pre><span class=table-row>a = 1</span><span class=table-row>b = 2</span></pre>", "a = 1\nb = 2"),
+        ("<pre>n: 3<i class=conum></i><b>(1)</b></pre>", "n: 3\n"),
+        ("<p>Free: 5<span class=tooltiptext>no guests</span>. Pro: 50.", "Free: 5 (no guests). Pro: 50."),
+    ],
+)
+def test_figures_and_code_keep_their_value(html, expected):
+    assert expected in convert(html)
+
+
+def test_an_article_keeps_what_only_looks_like_clutter():
+    refunds = "<p>Refunds are available for thirty days after the purchase, on request.</p>"
+    markdown = read(
+        f"<meta property=og:type content=article><article><h1>Plans</h1>{prose('Story', 20)}"
+        f"<p><b>Basic</b></p>{refunds}<p><b>Pro</b></p>{refunds}<p>Image: ubuntu 22.04</p>"
+        f"<h3>Can I cancel?</h3><div hidden>Yes, within 14 days.</div>{prose('More', 5)}</article>"
+    ).markdown
+    assert markdown.count("Refunds are") == 2 and "ubuntu 22.04" in markdown and "14 days" in markdown
+
+
+def test_a_time_in_a_sentence_is_not_the_pages_date():
+    sentence = "<p>Support for version 2 ended on <time datetime=2020-01-01>1 January 2020</time>.</p>"
+    assert dates(byline=sentence) == (None, None)
+
+
+def test_a_page_that_was_moved_is_no_page_and_a_poem_is_no_challenge():
+    with pytest.raises(Unreadable):
+        read("<h1>Well, this is awkward</h1><p>We looked, but the page you requested has been moved.</p>")
+    assert (
+        "kettle" in read("<title>Just a Moment</title><article><p>The kettle sings.</p></article>").markdown
+    )
