@@ -14,17 +14,17 @@ from webtui.passages.ranking import Candidate, closeness_in, linked_share
 from webtui.ranker.service import RankerModel
 
 _FIRST_ROUND = 24
-_SECOND_ROUND = 48
+_SECOND_ROUND = 32
 """Most answers are in the first round's passages. The second is for a match that is not clear by then."""
 _A_PAGE = 3
 _LEADING = 3
-_WORDS_WEIGHT = 2.0
+_WORDS_WEIGHT = 3.0
 _TOO_CLOSE_TO_CALL = 0.6
 """Scores this close are a tie, which the best passage by words wins."""
 _LINKS_PENALTY = 5.0
-_MUCH_WEAKER = 6.0
-_CONFIDENT = 3.4
-_CLEAR = 5.0
+_MUCH_WEAKER = 7.0
+_CONFIDENT = 3.6
+_CLEAR = 4.0
 _RUNNERS_UP = 5
 _QUIETEST_BACKGROUND = -8.0
 _TITLE_LIMIT = 100
