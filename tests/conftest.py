@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import ssl
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from tests.support.servers import Proxy, Searxng, Site
 from webtui import cli
 from webtui.config import folders
 from webtui.engine.engine import Engine
+
+# A shell's background job ignores Ctrl+C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _INHERITED = re.compile(
     r"(ANTHROPIC|OPENAI|TAVILY|BRAVE|GH|GITHUB|STACKEXCHANGE|HF|CLOUD_ML|GOOGLE|SSL_CERT)_.*|.*_PROXY|(NO|FORCE)_COLOR",

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from webtui.core.answer import Answer, Hit, Source, Usage
 from webtui.core.events import Event, Listener, Note, PageEnded, Progress, Results, Traced
 from webtui.core.outcome import Outcome, Step
-from webtui.core.secrets import without_secrets
+from webtui.core.secrets import redactor, without_secrets
 from webtui.core.text import one_line
 
 
@@ -42,8 +42,13 @@ class Journal:
             self.emit(Note(text))
 
     def trace(self, kind: str, about: str, **facts: Any) -> None:
-        facts = {name: _redacted(value) for name, value in facts.items() if value is not None}
-        step = Step(kind, without_secrets(about), facts)
+        redact = redactor()
+        facts = {
+            name: redact(value) if isinstance(value, str) else value
+            for name, value in facts.items()
+            if value is not None
+        }
+        step = Step(kind, redact(about), facts)
         self._steps.append(step)
         self.emit(Traced(step))
 
@@ -90,10 +95,6 @@ class Journal:
             tuple(self._steps),
         )
         return replace(so_far, **ending)
-
-
-def _redacted(fact: object) -> object:
-    return without_secrets(fact) if isinstance(fact, str) else fact
 
 
 def milliseconds_since(start: float) -> int:
