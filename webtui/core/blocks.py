@@ -8,13 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from webtui.core.fences import ITEM, RULE, Fence, OpenLists, fences
+from webtui.core.fences import ITEM, LINE, RULE, Fence, OpenLists, fences
 
 Span = tuple[int, int]
 Kind = Literal["heading", "term", "paragraph", "item", "table", "code", "lines"]
 """`term` and `lines` are for `passages`, which tells them from paragraphs."""
 
-_LINE = re.compile(r"^[^\S\n]*+[^\n]+", re.MULTILINE)
 _HEADING_OR_UNDERLINE = re.compile(r"\n {0,3}(?:(#{1,6})(?:[ \t]+(.*))?|(=+|-+)[ \t]*+)$", re.MULTILINE)
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
 _OPENS_CONTAINER = re.compile(r" {0,3}(?:>|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$))")
@@ -99,11 +98,11 @@ def _lines(text: str) -> Iterator[tuple[int, int, Fence | Heading | None]]:
     """Each line that is not blank, with a fenced block or a heading counting as one."""
     at = 0
     for landmark in _landmarks(text):
-        for line in _LINE.finditer(text, at, landmark.start):
+        for line in LINE.finditer(text, at, landmark.start):
             yield line.start(), line.end(), None
         yield landmark.start, landmark.end, landmark
         at = landmark.end
-    for line in _LINE.finditer(text, at):
+    for line in LINE.finditer(text, at):
         yield line.start(), line.end(), None
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+LINE = re.compile(r"^[^\S\n]*+[^\n]+", re.MULTILINE)
 ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])[ \t]+")
 RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+[ \t]*+$")
 
 _BACKTICKS, _MARKS = re.compile("```"), re.compile("```|~~~")
 _MARKER = r"(?:[-*+]|\d{1,9}[.)])"
 _OPENING = re.compile(rf"((?:[ \t>]|{_MARKER}[ \t])*+)(`{{3,}}+(?!.*`)|~{{3,}}+)(.*)")
-_LINE = re.compile(r"^[^\S\n]*+[^\n]+", re.MULTILINE)
 _NEXT_MARKER = re.compile(rf" {{0,3}}{_MARKER}(?: {{1,4}}(?! )| |$)")
 _ENDS_PARAGRAPH = re.compile(r" *(?:#{1,6}(?: |$)|>|```|~~~)")
 
@@ -104,7 +104,7 @@ class OpenLists:
         gap = line_start
         while (gap := text.rfind("\n\n", self._at, gap)) >= 0 and text[gap + 2].isspace():
             gap += 1
-        for line in _LINE.finditer(text, max(gap, self._at), line_start):
+        for line in LINE.finditer(text, max(gap, self._at), line_start):
             self._read(line.start(), line.end())
         self._at = line_start
         indent = _indent_of(text[line_start : line_start + 200].expandtabs(4))

@@ -1,6 +1,7 @@
 """Keeping untrusted text harmless, and writing figures for people."""
 
 import re
+from collections.abc import Iterable
 
 # C0 and C1 controls but tab and newline, bidi overrides and isolates, and lone surrogates.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
@@ -22,6 +23,12 @@ def one_line(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def outside(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """The pieces of `text` before, between and after ranges that are in order and apart."""
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from webtui.answer.question import Question
 from webtui.core.errors import UsageError
 from webtui.core.journal import Journal
 from webtui.core.outcome import Outcome
-from webtui.core.text import clean, one_line
+from webtui.core.text import clean, one_line, outside
 from webtui.core.url import parse_url, urls_in
 from webtui.engine.requests import SITE_TERM, Ask
 from webtui.policy.patterns import DomainFilter
@@ -52,9 +52,9 @@ def read_question(
     question = _typed_question(checked_query(text))
     if turns and text == journal.question and not (question.urls or request.attachment):
         domains = _with_the_topics_sites(text, turns, domains, journal)
-    return _with_attachment(
-        question, request.attachment, journal
-    ) if request.attachment else question, domains
+    if request.attachment:
+        question = _with_attachment(question, request.attachment, journal)
+    return question, domains
 
 
 def _with_the_topics_sites(
@@ -79,19 +79,15 @@ def _typed_question(text: str) -> Question:
     if not places:
         return Question(text, text)
     urls = {url.address: url for url in (parse_url(text[start:end]) for start, end in places)}
-    edges = [0, *(edge for place in places for edge in place), len(text)]
-    words = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    words = re.sub(r" (?=[.,;:?!](?!\S))", "", one_line(re.sub(r"[(<\"'`] [)>\"'`]", "", words))).lstrip(
-        ",:;- "
-    )
+    pieces = outside(text, places)
+    without_brackets = one_line(re.sub(r"[(<\"'`] [)>\"'`]", "", " ".join(pieces)))
+    words = re.sub(r" (?=[.,;:?!](?!\S))", "", without_brackets).lstrip(",:;- ")
     if not re.search(r"\w", words):
         return Question(
             f"Summarise {text}", "", tuple(urls.values()), is_about_whole_page=True, wants_summary=True
         )
     # In "what is URL about", the address stands for "this".
-    about_page = page_question(
-        " this ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    )
+    about_page = page_question(" this ".join(pieces))
     without_address = page_question(words)
     return Question(
         text,
@@ -106,8 +102,8 @@ def _with_attachment(question: Question, piped: str, journal: Journal) -> Questi
     from webtui.answer.piped import telling_lines
 
     attachment = _without_secrets(piped, journal)
-    if not question.urls and page_question(question.text).is_about_whole_page:
-        return replace(page_question(question.text), attachment=attachment)
+    if not question.urls and (about_it := page_question(question.text)).is_about_whole_page:
+        return replace(about_it, attachment=attachment)
     if not (told := telling_lines(attachment)):
         journal.note("no line of the piped text reads like an error, so none is searched for")
         return replace(question, attachment=attachment)

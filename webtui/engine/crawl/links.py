@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from webtui.core.fences import fences
 from webtui.core.page import Document
+from webtui.core.text import outside
 from webtui.core.url import Url
 
 _LINK_TARGET = re.compile(r"\]\(<?([^\s)>#]+)|^ {0,3}\[[^\]\n]+\]: *<?([^\s>#]+)", re.MULTILINE)
@@ -25,8 +26,7 @@ def link_targets(document: Document) -> list[str]:
 
 def _without_code(markdown: str) -> str:
     """`calls[0](x)` is no link."""
-    edges = [0, *(edge for fence in fences(markdown) for edge in (fence.start, fence.end)), len(markdown)]
-    prose = "".join(markdown[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    prose = "".join(outside(markdown, ((fence.start, fence.end) for fence in fences(markdown))))
     return _CODE_SPAN.sub("code", prose)
 
 
